@@ -1,0 +1,57 @@
+//! The `matchfarm` command: its arguments, and the module that serves each subcommand.
+
+mod commands;
+mod exit;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use clap::{Args, Parser};
+
+/// A tournament farm for board-game programs.
+#[derive(Parser)]
+#[command(name = "matchfarm", version)]
+struct Cli {
+    #[command(flatten)]
+    global: Global,
+    #[command(subcommand)]
+    command: commands::Command,
+}
+
+#[derive(Args, Clone)]
+#[command(next_help_heading = "Global options")]
+pub struct Global {
+    /// The data folder [default: matchfarm in your data folder]
+    #[arg(long, global = true, env = "MATCHFARM_DATA", value_name = "DIR")]
+    pub data: Option<PathBuf>,
+    /// A join URL from `token create`, to use a coordinator in place of the data folder
+    #[arg(
+        long,
+        global = true,
+        env = "MATCHFARM_COORDINATOR",
+        hide_env_values = true,
+        value_name = "URL"
+    )]
+    pub coordinator: Option<String>,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub json: bool,
+}
+
+fn main() -> ExitCode {
+    let cli = Cli::parse();
+    cli.command
+        .run(&cli.global)
+        .unwrap_or_else(|error| exit::report(&error))
+}
+
+/// Runs a command that talks gRPC. The others stay single-threaded and start faster.
+pub fn block_on<T>(work: impl Future<Output = anyhow::Result<T>>) -> anyhow::Result<T> {
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .enable_all()
+        .build()?;
+    let outcome = runtime.block_on(work);
+    // A read of the terminal or of a slow file must not hold up the exit.
+    runtime.shutdown_background();
+    outcome
+}

@@ -1,0 +1,1 @@
+//! The store, the scheduler and the gRPC services.

@@ -1,0 +1,185 @@
+//! What every game provides. The games themselves are in `games`.
+
+use std::any::Any;
+use std::fmt::Debug;
+
+use serde::{Deserialize, Serialize};
+
+/// A side of the board. `First` begins the standard game: White in chess, Black in Go.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+pub enum Side {
+    First,
+    Second,
+}
+
+impl Side {
+    pub const BOTH: [Side; 2] = [Side::First, Side::Second];
+
+    pub fn other(self) -> Side {
+        match self {
+            Side::First => Side::Second,
+            Side::Second => Side::First,
+        }
+    }
+
+    /// The place of this side in arrays of two.
+    pub fn index(self) -> usize {
+        self as usize
+    }
+}
+
+/// Who won a finished game.
+#[derive(
+    Debug,
+    Clone,
+    Copy,
+    PartialEq,
+    Eq,
+    Hash,
+    Serialize,
+    Deserialize,
+    strum::Display,
+    strum::EnumString,
+)]
+#[serde(rename_all = "kebab-case")]
+#[strum(serialize_all = "kebab-case", ascii_case_insensitive)]
+pub enum Winner {
+    First,
+    Second,
+    Draw,
+}
+
+impl Winner {
+    /// The winning side, if there is one.
+    pub fn side(self) -> Option<Side> {
+        match self {
+            Winner::First => Some(Side::First),
+            Winner::Second => Some(Side::Second),
+            Winner::Draw => None,
+        }
+    }
+}
+
+impl From<Side> for Winner {
+    fn from(side: Side) -> Self {
+        match side {
+            Side::First => Winner::First,
+            Side::Second => Winner::Second,
+        }
+    }
+}
+
+/// A legal move, in a code that only the position that gave it out can read.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Move(pub u64);
+
+/// Why a text is not a legal move.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum MoveError {
+    /// It is not in the game's notation at all.
+    #[error("{text:?} is not a move; moves look like {example}")]
+    Unreadable { text: String, example: &'static str },
+    /// It reads as a move, but the rules forbid it here.
+    #[error("{text} is illegal: {why}")]
+    Illegal { text: String, why: String },
+}
+
+/// Why a text is not a position to start from.
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[error("cannot start from {text:?}: {why}")]
+pub struct StartError {
+    pub text: String,
+    pub why: String,
+}
+
+/// A game with all its options settled.
+pub trait Game: Any + Debug + Send + Sync {
+    /// The name without options, as in `gomoku`.
+    fn name(&self) -> &str;
+
+    /// The canonical spec. It leaves out options at their defaults, so equal games spell alike.
+    fn spec(&self) -> String;
+
+    /// The length of the board's side.
+    fn board_size(&self) -> u32;
+
+    /// What players call the first and the second side.
+    fn side_names(&self) -> [&'static str; 2];
+
+    /// The standard position, or the one that `start` describes (a FEN, where the game has them).
+    fn start(&self, start: Option<&str>) -> Result<Box<dyn Position>, StartError>;
+
+    /// The length at which to call a draw, for games in which play could go on for ever.
+    fn default_max_plies(&self) -> Option<u32> {
+        None
+    }
+}
+
+/// A game in progress, with as much history as its rules need.
+pub trait Position: Any + Send {
+    fn to_move(&self) -> Side;
+
+    /// `None` while the game goes on.
+    fn winner(&self) -> Option<Winner>;
+
+    /// Appends every legal move, in an order that depends only on the position. There are none
+    /// exactly when the game is over.
+    fn push_legal_moves(&self, moves: &mut Vec<Move>);
+
+    /// Reads a move in any letter case, and accepts it only if it is legal.
+    fn parse_move(&self, text: &str) -> Result<Move, MoveError>;
+
+    /// The canonical notation of a legal move. It never holds white space.
+    fn move_text(&self, legal: Move) -> String;
+
+    /// Plays a move that this very position gave out.
+    fn play(&mut self, legal: Move);
+
+    fn boxed_clone(&self) -> Box<dyn Position>;
+
+    /// A quick guess at how well the side to move stands, within ±[`MAX_EVALUATION`].
+    fn evaluate(&self) -> i32;
+
+    /// Equal for equal positions with the same side to move, on every machine.
+    fn hash(&self) -> u64;
+
+    /// Like `hash`, but also equal for the rotations and mirror images that the rules treat alike.
+    fn symmetric_hash(&self) -> u64 {
+        self.hash()
+    }
+
+    /// False when no sequence of legal moves can win for `side`, which turns its opponent's loss
+    /// on time into a draw.
+    fn can_still_win(&self, _side: Side) -> bool {
+        true
+    }
+
+    fn legal_moves(&self) -> Vec<Move> {
+        let mut moves = Vec::new();
+        self.push_legal_moves(&mut moves);
+        moves
+    }
+
+    /// Checks a move and plays it.
+    fn play_text(&mut self, text: &str) -> Result<Move, MoveError> {
+        let legal = self.parse_move(text)?;
+        self.play(legal);
+        Ok(legal)
+    }
+}
+
+/// The bound on [`Position::evaluate`], which leaves searches room to score wins above it.
+pub const MAX_EVALUATION: i32 = 1_000_000;

@@ -1,0 +1,18 @@
+//! Everything matchfarm decides: rules, brain protocols, the referee, formats, ratings and records.
+//!
+//! This crate opens no socket or file and never reads a clock. Callers hand in bytes and times.
+
+pub mod brain;
+pub mod game;
+pub mod key;
+pub mod limits;
+pub mod opening;
+pub mod played;
+pub mod player;
+pub mod random;
+pub mod spec;
+pub mod suggest;
+pub mod time_control;
+pub mod tournament;
+pub mod units;
+pub mod wire;

@@ -1,0 +1,22 @@
+//! Sizes past which input is refused. Each lies well above real use.
+
+/// Brains in one tournament.
+pub const MAX_BRAINS: usize = 10_000;
+/// Games in one match.
+pub const MAX_GAMES: u32 = 1_000_000_000;
+/// Characters in the name of a brain, tournament, ladder, worker or token.
+pub const MAX_NAME: usize = 200;
+/// Plies in one game, whatever `max_plies` says.
+pub const MAX_PLIES: u32 = 100_000;
+/// Bytes in one gRPC message.
+pub const MAX_MESSAGE: usize = 32 << 20;
+/// Bytes in one uploaded file, and in all the files of one brain.
+pub const MAX_UPLOAD: u64 = 2 << 30;
+/// Files of one brain.
+pub const MAX_FILES: usize = 10_000;
+/// Bytes of one line from a brain; the rest is dropped.
+pub const MAX_LINE: usize = 64 << 10;
+/// Bytes kept of a forfeiting brain's dialogue, and of its standard error.
+pub const MAX_LOG_TAIL: usize = 16 << 10;
+/// Bytes kept of a brain's dialogue in one game when all of it is logged.
+pub const MAX_DIALOGUE: usize = 4 << 20;

@@ -1,0 +1,49 @@
+//! Finding the word that a user probably meant.
+
+/// The candidate closest to `word`, unless all of them are too far off to be a typo.
+pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let word = word.to_lowercase();
+    let tolerance = (word.chars().count() / 3).max(1);
+    candidates
+        .into_iter()
+        .filter_map(|candidate| {
+            let lower = candidate.to_lowercase();
+            let distance = strsim::damerau_levenshtein(&word, &lower);
+            let abbreviates = word.len().min(lower.len()) >= 3
+                && (lower.starts_with(&word) || word.starts_with(&lower));
+            (distance <= tolerance || abbreviates).then_some((distance, candidate))
+        })
+        .min_by_key(|&(distance, _)| distance)
+        .map(|(_, candidate)| candidate)
+}
+
+/// The end of a message about an unknown word: the nearest right one, or else the choices.
+pub fn hint(word: &str, candidates: &[&str]) -> String {
+    const SHOWN: usize = 30;
+    match nearest(word, candidates.iter().copied()) {
+        Some(near) => format!("did you mean {near:?}?"),
+        None if candidates.is_empty() => "there are none to choose from".to_owned(),
+        None if candidates.len() > SHOWN => {
+            format!("choose from {}, …", candidates[..SHOWN].join(", "))
+        }
+        None => format!("choose from {}", candidates.join(", ")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_typo_gets_one_word_and_nonsense_gets_the_list() {
+        let words = ["game", "games", "margin", "round-robin"];
+        for (word, expected) in [
+            ("gmae", "did you mean \"game\"?"),
+            ("MARGINS", "did you mean \"margin\"?"),
+            ("round", "did you mean \"round-robin\"?"),
+            ("xyz", "choose from game, games, margin, round-robin"),
+        ] {
+            assert_eq!(hint(word, &words), expected);
+        }
+    }
+}

@@ -1,0 +1,1 @@
+//! Takes games from a coordinator, runs their brains and referees them.
