@@ -12,6 +12,7 @@ pub mod player;
 pub mod random;
 pub mod spec;
 pub mod suggest;
+pub mod text;
 pub mod time_control;
 pub mod tournament;
 pub mod units;

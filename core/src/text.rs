@@ -1,0 +1,195 @@
+//! Text files as people save them: any usual encoding, any line ending.
+
+use std::io::{self, BufRead, BufReader, Read};
+
+use encoding_rs::{Decoder, Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+
+/// Bytes in one line. A game of the greatest length fits as a JSON line.
+const MAX_LINE_BYTES: usize = 32 << 20;
+
+/// Bytes from which the encoding is told.
+const SAMPLE_BYTES: u64 = 1024;
+
+const PACKED: [(&[u8], &str); 6] = [
+    (b"\x1f\x8b", "gzip"),
+    (b"PK\x03\x04", "zip"),
+    (b"BZh91AY", "bzip2"),
+    (b"\xfd7zXZ\0", "xz"),
+    (b"\x28\xb5\x2f\xfd", "zstd"),
+    (b"7z\xbc\xaf", "7z"),
+];
+
+/// Why bytes cannot be read as text. Each message follows a file's name and a colon.
+#[derive(Debug, thiserror::Error)]
+pub enum TextError {
+    #[error("it is packed with {0}; unpack it first")]
+    Packed(&'static str),
+    #[error("it is UTF-32; save it as UTF-8")]
+    Utf32,
+    #[error("it is not text: line {0} holds a zero byte")]
+    Binary(u64),
+    #[error("line {0} is longer than {max} MiB", max = MAX_LINE_BYTES >> 20)]
+    LongLine(u64),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+/// A whole file as text in which every line ends with `\n`. See [`Lines`] for the encodings.
+pub fn decode(bytes: &[u8]) -> Result<String, TextError> {
+    let mut text = String::with_capacity(bytes.len() + 1);
+    for line in Lines::new(bytes)? {
+        text.push_str(&line?.text);
+        text.push('\n');
+    }
+    Ok(text)
+}
+
+/// A line without its ending.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Line {
+    /// Counted from 1.
+    pub number: u64,
+    pub text: String,
+}
+
+/// The lines of a stream, which may end in LF, CRLF or CR. It ends after its first error.
+///
+/// UTF-16 is recognised with or without a byte-order mark. Otherwise a line is UTF-8 if it can be
+/// and Windows-1252 if not, so that files joined from several sources read well too.
+pub struct Lines<'a> {
+    input: Box<dyn BufRead + 'a>,
+    number: u64,
+    after_carriage_return: bool,
+    failed: bool,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(mut input: impl Read + 'a) -> Result<Self, TextError> {
+        let mut sample = Vec::new();
+        input.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
+        if let Some((_, packer)) = PACKED.iter().find(|(magic, _)| sample.starts_with(magic)) {
+            return Err(TextError::Packed(packer));
+        }
+        if sample.starts_with(b"\xff\xfe\0\0") || sample.starts_with(b"\0\0\xfe\xff") {
+            return Err(TextError::Utf32);
+        }
+        let wide = utf16_order(&sample);
+        let input = BufReader::new(io::Cursor::new(sample).chain(input));
+        Ok(Self {
+            input: match wide {
+                Some(encoding) => Box::new(BufReader::new(Transcoder {
+                    input,
+                    decoder: Some(encoding.new_decoder_without_bom_handling()),
+                })),
+                None => Box::new(input),
+            },
+            number: 0,
+            after_carriage_return: false,
+            failed: false,
+        })
+    }
+
+    fn read_bytes(&mut self) -> Result<Option<Vec<u8>>, TextError> {
+        let mut line = Vec::new();
+        loop {
+            let buffer = match self.input.fill_buf() {
+                Err(error) if error.kind() == io::ErrorKind::Interrupted => continue,
+                other => other?,
+            };
+            let Some(&next) = buffer.first() else {
+                return Ok((!line.is_empty()).then_some(line));
+            };
+            if std::mem::take(&mut self.after_carriage_return) && next == b'\n' {
+                self.input.consume(1);
+                continue;
+            }
+            let stop = buffer.iter().position(|b| matches!(b, b'\n' | b'\r' | 0));
+            let length = stop.unwrap_or(buffer.len());
+            line.extend_from_slice(&buffer[..length]);
+            let ending = buffer.get(length).copied();
+            self.input.consume(length + usize::from(ending.is_some()));
+            match ending {
+                _ if line.len() > MAX_LINE_BYTES => return Err(TextError::LongLine(self.number)),
+                Some(0) => return Err(TextError::Binary(self.number)),
+                Some(ending) => {
+                    self.after_carriage_return = ending == b'\r';
+                    return Ok(Some(line));
+                }
+                None => {}
+            }
+        }
+    }
+}
+
+impl Iterator for Lines<'_> {
+    type Item = Result<Line, TextError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        if self.failed {
+            return None;
+        }
+        self.number += 1;
+        let bytes = self.read_bytes().transpose()?;
+        self.failed = bytes.is_err();
+        Some(bytes.map(|bytes| Line {
+            number: self.number,
+            text: decode_line(bytes),
+        }))
+    }
+}
+
+fn decode_line(mut bytes: Vec<u8>) -> String {
+    // Joined files carry a byte-order mark on later lines too.
+    while bytes.starts_with("\u{feff}".as_bytes()) {
+        bytes.drain(..3);
+    }
+    // DOS tools end a file with Ctrl-Z.
+    bytes.pop_if(|last| *last == 0x1a);
+    String::from_utf8(bytes).unwrap_or_else(|error| {
+        let (text, _) = WINDOWS_1252.decode_without_bom_handling(error.as_bytes());
+        text.into_owned()
+    })
+}
+
+/// Without a mark, UTF-16 shows by the zero half of each ASCII character.
+fn utf16_order(sample: &[u8]) -> Option<&'static Encoding> {
+    if let Some((encoding, _)) = Encoding::for_bom(sample) {
+        return [UTF_16LE, UTF_16BE].contains(&encoding).then_some(encoding);
+    }
+    let (units, _) = sample.as_chunks::<2>();
+    let mostly_zero = |half: usize| {
+        let ascii = |unit: &&[u8; 2]| unit[half] == 0 && unit[1 - half] != 0;
+        units.iter().filter(ascii).count() * 2 > units.len()
+    };
+    let orders = [(1, UTF_16LE), (0, UTF_16BE)];
+    let found = orders.into_iter().find(|&(half, _)| mostly_zero(half));
+    found.map(|(_, encoding)| encoding)
+}
+
+/// Turns UTF-16 into UTF-8. Its reader must offer room for a whole character.
+struct Transcoder<R> {
+    input: R,
+    /// `None` once the input has ended.
+    decoder: Option<Decoder>,
+}
+
+impl<R: BufRead> Read for Transcoder<R> {
+    fn read(&mut self, output: &mut [u8]) -> io::Result<usize> {
+        while let Some(decoder) = &mut self.decoder {
+            let input = self.input.fill_buf()?;
+            let last = input.is_empty();
+            let (_, read, written, _) = decoder.decode_to_utf8(input, output, last);
+            self.input.consume(read);
+            if last {
+                self.decoder = None;
+            }
+            if written > 0 {
+                return Ok(written);
+            }
+        }
+        Ok(0)
+    }
+}
+
+#[cfg(test)]
+mod tests;
