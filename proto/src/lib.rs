@@ -1,7 +1,28 @@
-//! The `matchfarm.v1` gRPC interface, and conversions between its messages and core's types.
+//! The `matchfarm.v1` gRPC interface, conversions between its messages and core's types, and a
+//! client that dials a join URL.
+
+mod client;
+mod convert;
+mod join_url;
+mod pinning;
+
+pub use client::{Client, ConnectError, Transport};
+pub use convert::{ConvertError, micros, required};
+pub use join_url::{JoinUrl, JoinUrlError};
+pub use pinning::fingerprint;
+
+use std::time::Duration;
 
 /// The generated messages, clients and servers.
 #[allow(clippy::large_enum_variant)]
 pub mod v1 {
     tonic::include_proto!("matchfarm.v1");
 }
+
+/// What a worker's `Hello.protocol` must be.
+pub const WORK_PROTOCOL: u32 = 1;
+/// How long a heartbeat keeps a worker's leases.
+pub const LEASE_PERIOD: Duration = Duration::from_secs(10);
+pub const HEARTBEAT_PERIOD: Duration = Duration::from_secs(2);
+/// Bytes of a file in one message.
+pub const FILE_CHUNK: usize = 256 << 10;

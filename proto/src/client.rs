@@ -1,0 +1,154 @@
+//! A connection to a coordinator, with the token on every call.
+
+use std::error::Error;
+use std::io;
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::time::Duration;
+
+use hyper_util::rt::TokioIo;
+use matchfarm_core::limits::MAX_MESSAGE;
+use rustls::pki_types::ServerName;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::net::{TcpStream, lookup_host};
+use tokio_rustls::TlsConnector;
+use tonic::metadata::AsciiMetadataValue;
+use tonic::service::Interceptor;
+use tonic::service::interceptor::InterceptedService;
+use tonic::transport::{Channel, Endpoint};
+use tonic::{Request, Status};
+
+use crate::v1::admin_service_client::AdminServiceClient;
+use crate::v1::file_service_client::FileServiceClient;
+use crate::v1::result_service_client::ResultServiceClient;
+use crate::v1::token_service_client::TokenServiceClient;
+use crate::v1::work_service_client::WorkServiceClient;
+use crate::{JoinUrl, LEASE_PERIOD, pinning};
+
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(5);
+
+#[derive(Debug, thiserror::Error)]
+pub enum ConnectError {
+    /// Trying again may help.
+    #[error("cannot reach a coordinator at {address}: {cause}")]
+    Unreachable { address: String, cause: String },
+    #[error(
+        "the server at {0} has another certificate than the join URL names; \
+         if the coordinator's certificate was replaced, get a new URL with `matchfarm token create`"
+    )]
+    WrongCertificate(String),
+    #[error("the join URL has no fingerprint, and the token would travel to {0} unencrypted")]
+    Unencrypted(String),
+}
+
+pub type Transport = InterceptedService<Channel, Bearer>;
+
+#[derive(Clone)]
+pub struct Bearer(AsciiMetadataValue);
+
+impl Interceptor for Bearer {
+    fn call(&mut self, mut request: Request<()>) -> Result<Request<()>, Status> {
+        request
+            .metadata_mut()
+            .insert("authorization", self.0.clone());
+        Ok(request)
+    }
+}
+
+/// Cheap to clone. After a broken connection, the next call dials again.
+#[derive(Clone)]
+pub struct Client(Transport);
+
+trait Stream: AsyncRead + AsyncWrite + Send + Unpin {}
+impl<T: AsyncRead + AsyncWrite + Send + Unpin> Stream for T {}
+
+async fn dial(url: JoinUrl) -> Result<Box<dyn Stream>, ConnectError> {
+    let unreachable = |cause: &dyn Error| ConnectError::Unreachable {
+        address: url.address.clone(),
+        cause: cause.to_string(),
+    };
+    let found = lookup_host(&url.address).await;
+    let addresses: Vec<SocketAddr> = found.map_err(|error| unreachable(&error))?.collect();
+    if url.fingerprint.is_none() && addresses.iter().any(|address| !address.ip().is_loopback()) {
+        return Err(ConnectError::Unencrypted(url.address));
+    }
+    let connect = async {
+        let tcp = TcpStream::connect(&addresses[..]).await?;
+        tcp.set_nodelay(true)?;
+        let Some(fingerprint) = &url.fingerprint else {
+            return Ok(Box::new(tcp) as Box<dyn Stream>);
+        };
+        let config = pinning::client_config(fingerprint).map_err(io::Error::other)?;
+        let name = ServerName::from(tcp.peer_addr()?.ip());
+        let tls = TlsConnector::from(Arc::new(config))
+            .connect(name, tcp)
+            .await?;
+        io::Result::Ok(Box::new(tls))
+    };
+    let timed = tokio::time::timeout(CONNECT_TIMEOUT, connect).await;
+    timed
+        .unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()))
+        .map_err(|error| {
+            let tls = error.get_ref().and_then(|inner| inner.downcast_ref());
+            if tls == Some(&pinning::WRONG_CERTIFICATE) {
+                ConnectError::WrongCertificate(url.address.clone())
+            } else {
+                unreachable(&error)
+            }
+        })
+}
+
+/// Digs our own error out of the transport's wrappers.
+fn diagnose(error: &(dyn Error + 'static), address: String) -> ConnectError {
+    match (error.downcast_ref(), error.source()) {
+        (Some(ConnectError::WrongCertificate(_)), _) => ConnectError::WrongCertificate(address),
+        (Some(ConnectError::Unencrypted(_)), _) => ConnectError::Unencrypted(address),
+        (Some(ConnectError::Unreachable { cause, .. }), _) => ConnectError::Unreachable {
+            address,
+            cause: cause.clone(),
+        },
+        (None, Some(source)) => diagnose(source, address),
+        (None, None) => ConnectError::Unreachable {
+            address,
+            cause: error.to_string(),
+        },
+    }
+}
+
+macro_rules! service_client {
+    ($name:ident, $client:ident) => {
+        pub fn $name(&self) -> $client<Transport> {
+            $client::new(self.0.clone())
+                .max_decoding_message_size(MAX_MESSAGE)
+                .max_encoding_message_size(MAX_MESSAGE)
+        }
+    };
+}
+
+impl Client {
+    pub async fn connect(url: &JoinUrl) -> Result<Self, ConnectError> {
+        let failed = |error: &(dyn Error + 'static)| diagnose(error, url.address.clone());
+        let header = AsciiMetadataValue::try_from(format!("Bearer {}", url.token));
+        let mut header = header.map_err(|error| failed(&error))?;
+        header.set_sensitive(true);
+        let target = url.clone();
+        let connector = tower::service_fn(move |_| {
+            let dialled = dial(target.clone());
+            async { dialled.await.map(TokioIo::new) }
+        });
+        let channel = Endpoint::from_static("http://matchfarm")
+            .http2_keep_alive_interval(LEASE_PERIOD)
+            .initial_stream_window_size(2 << 20)
+            .initial_connection_window_size(8 << 20)
+            .connect_with_connector(connector)
+            .await
+            .map_err(|error| failed(&error))?;
+        Ok(Self(InterceptedService::new(channel, Bearer(header))))
+    }
+
+    service_client!(admin, AdminServiceClient);
+    service_client!(files, FileServiceClient);
+    service_client!(results, ResultServiceClient);
+    service_client!(tokens, TokenServiceClient);
+    service_client!(work, WorkServiceClient);
+}

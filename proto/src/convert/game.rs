@@ -1,0 +1,149 @@
+//! Keys and played games.
+
+use std::time::Duration;
+
+use matchfarm_core::key::GameKey;
+use matchfarm_core::played::{Evaluation, Incident, PlayedGame, Score, Verdict};
+
+use super::{ConvertError, micros, optional_word, required, word};
+use crate::v1;
+
+impl From<GameKey> for v1::GameKey {
+    fn from(key: GameKey) -> Self {
+        let [stage, table, match_number, index] = key.parts();
+        Self {
+            stage,
+            table,
+            match_number,
+            index,
+        }
+    }
+}
+
+impl From<v1::GameKey> for GameKey {
+    fn from(key: v1::GameKey) -> Self {
+        Self::from_parts([key.stage, key.table, key.match_number, key.index])
+    }
+}
+
+impl From<&PlayedGame> for v1::PlayedGame {
+    fn from(played: &PlayedGame) -> Self {
+        let evaluations = (0..).zip(&played.evaluations).filter_map(|(ply, entry)| {
+            let Evaluation { score, depth } = (*entry)?;
+            let score = Some(match score {
+                Score::Centi(centi) => v1::evaluation::Score::Centi(centi),
+                Score::Mate(plies) => v1::evaluation::Score::MatePlies(plies),
+            });
+            Some(v1::Evaluation { ply, score, depth })
+        });
+        let incidents = played.incidents.iter().map(|incident| v1::Incident {
+            side: incident.side.to_string(),
+            message: incident.message.clone(),
+            dialogue: incident.dialogue.clone(),
+            stderr: incident.stderr.clone(),
+        });
+        Self {
+            start: played.start.clone(),
+            moves: played.moves.join(" "),
+            opening_plies: played.opening_plies as u32,
+            times_us: played.times.iter().copied().map(micros).collect(),
+            evaluations: evaluations.collect(),
+            winner: played.verdict.winner.map(|winner| winner.to_string()),
+            reason: played.verdict.reason.to_string(),
+            incidents: incidents.collect(),
+            swapped: played.swapped,
+            dialogues: played.dialogues.clone().map(Vec::from).unwrap_or_default(),
+        }
+    }
+}
+
+impl TryFrom<v1::PlayedGame> for PlayedGame {
+    type Error = ConvertError;
+
+    fn try_from(played: v1::PlayedGame) -> Result<Self, ConvertError> {
+        let moves: Vec<String> = played.moves.split_whitespace().map(Into::into).collect();
+        let mut evaluations = Vec::new();
+        for v1::Evaluation { ply, score, depth } in played.evaluations {
+            let score = match required(score, "score")? {
+                v1::evaluation::Score::Centi(centi) => Score::Centi(centi),
+                v1::evaluation::Score::MatePlies(plies) => Score::Mate(plies),
+            };
+            evaluations.resize(moves.len(), None);
+            let entry = required(evaluations.get_mut(ply as usize), "move for an evaluation")?;
+            *entry = Some(Evaluation { score, depth });
+        }
+        let incidents = played.incidents.into_iter().map(|incident| {
+            Ok(Incident {
+                side: word(&incident.side, "side")?,
+                message: incident.message,
+                dialogue: incident.dialogue,
+                stderr: incident.stderr,
+            })
+        });
+        Ok(Self {
+            start: played.start,
+            moves,
+            opening_plies: played.opening_plies as usize,
+            times: played
+                .times_us
+                .into_iter()
+                .map(Duration::from_micros)
+                .collect(),
+            evaluations,
+            verdict: Verdict {
+                winner: optional_word(played.winner, "winner")?,
+                reason: word(&played.reason, "reason")?,
+            },
+            incidents: incidents.collect::<Result<_, ConvertError>>()?,
+            swapped: played.swapped,
+            dialogues: played.dialogues.try_into().ok(),
+        })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use matchfarm_core::game::{Side, Winner};
+    use matchfarm_core::played::Reason;
+
+    use super::*;
+
+    fn sample() -> PlayedGame {
+        let evaluation = Evaluation {
+            score: Score::Mate(-4),
+            depth: 9,
+        };
+        PlayedGame {
+            start: Some("8/8 w".into()),
+            moves: vec!["e2e4".into(), "e7e5".into()],
+            opening_plies: 1,
+            times: vec![Duration::ZERO, Duration::from_micros(612)],
+            evaluations: vec![None, Some(evaluation)],
+            verdict: Verdict {
+                winner: Some(Winner::Second),
+                reason: Reason::IllegalMove,
+            },
+            incidents: vec![Incident {
+                side: Side::First,
+                message: "why".into(),
+                dialogue: "> go".into(),
+                stderr: "oops".into(),
+            }],
+            swapped: true,
+            dialogues: Some(["a".into(), "b".into()]),
+        }
+    }
+
+    #[test]
+    fn a_game_survives_the_wire() {
+        assert_eq!(v1::PlayedGame::from(&sample()).try_into(), Ok(sample()));
+    }
+
+    #[test]
+    fn an_evaluation_past_the_last_move_is_refused() {
+        let mut message = v1::PlayedGame::from(&sample());
+        message.evaluations[0].ply = u32::MAX;
+        let error = PlayedGame::try_from(message).unwrap_err();
+        assert_eq!(error.0, "the message has no move for an evaluation");
+    }
+}

@@ -1,0 +1,37 @@
+//! Core's types to messages, which always works, and back, which checks what it is given.
+
+mod game;
+mod tournament;
+
+use std::str::FromStr;
+use std::time::Duration;
+
+/// A message that core's types cannot hold.
+#[derive(Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{0}")]
+pub struct ConvertError(String);
+
+impl From<ConvertError> for tonic::Status {
+    fn from(error: ConvertError) -> Self {
+        Self::invalid_argument(error.0)
+    }
+}
+
+/// Unwraps a field that protobuf makes optional and matchfarm does not.
+pub fn required<T>(field: Option<T>, name: &str) -> Result<T, ConvertError> {
+    field.ok_or_else(|| ConvertError(format!("the message has no {name}")))
+}
+
+pub fn micros(duration: Duration) -> u64 {
+    // Rounded up, so that no brain is charged less than it took.
+    u64::try_from(duration.as_nanos().div_ceil(1000)).unwrap_or(u64::MAX)
+}
+
+fn word<T: FromStr>(text: &str, what: &str) -> Result<T, ConvertError> {
+    let unknown = |_| ConvertError(format!("{text:.100} is no {what}"));
+    text.parse().map_err(unknown)
+}
+
+fn optional_word<T: FromStr>(text: Option<String>, what: &str) -> Result<Option<T>, ConvertError> {
+    text.map(|text| word(&text, what)).transpose()
+}

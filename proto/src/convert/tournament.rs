@@ -1,0 +1,284 @@
+//! Tournaments, their conditions and their brains.
+
+use std::time::Duration;
+
+use matchfarm_core::brain::{Brain, Program, Remote, ShippedFile, Source};
+use matchfarm_core::time_control::TimeControl;
+use matchfarm_core::tournament::{Conditions, DrawRule, Openings, ResignRule, Tournament};
+
+use super::{ConvertError, micros, optional_word, required, word};
+use crate::v1;
+
+fn time_control(text: String) -> Result<TimeControl, ConvertError> {
+    TimeControl::try_from(text).map_err(|error| ConvertError(error.to_string()))
+}
+
+fn setting((name, value): (String, String)) -> v1::Setting {
+    v1::Setting { name, value }
+}
+
+fn pair(setting: v1::Setting) -> (String, String) {
+    (setting.name, setting.value)
+}
+
+impl From<&Tournament> for v1::Tournament {
+    fn from(tournament: &Tournament) -> Self {
+        use v1::tournament::Openings::{BookDigest, RandomPlies};
+        Self {
+            name: tournament.name.clone(),
+            format: tournament.format.clone(),
+            games: tournament.games,
+            alternate: tournament.alternate,
+            rated: tournament.rated,
+            ladder: tournament.ladder.clone(),
+            seed: tournament.seed,
+            priority: tournament.priority,
+            openings: match &tournament.openings {
+                Openings::None => None,
+                Openings::Random { plies } => Some(RandomPlies(*plies)),
+                Openings::Book { digest } => Some(BookDigest(digest.clone())),
+            },
+            conditions: Some((&tournament.conditions).into()),
+            brains: tournament.brains.iter().map(Into::into).collect(),
+        }
+    }
+}
+
+impl TryFrom<v1::Tournament> for Tournament {
+    type Error = ConvertError;
+
+    fn try_from(tournament: v1::Tournament) -> Result<Self, ConvertError> {
+        use v1::tournament::Openings::{BookDigest, RandomPlies};
+        let brains = tournament.brains.into_iter().map(TryInto::try_into);
+        Ok(Self {
+            name: tournament.name,
+            format: tournament.format,
+            games: tournament.games,
+            alternate: tournament.alternate,
+            rated: tournament.rated,
+            ladder: tournament.ladder,
+            seed: tournament.seed,
+            priority: tournament.priority,
+            openings: match tournament.openings {
+                None => Openings::None,
+                Some(RandomPlies(plies)) => Openings::Random { plies },
+                Some(BookDigest(digest)) => Openings::Book { digest },
+            },
+            conditions: required(tournament.conditions, "conditions")?.try_into()?,
+            brains: brains.collect::<Result<_, _>>()?,
+        })
+    }
+}
+
+impl From<&Conditions> for v1::Conditions {
+    fn from(conditions: &Conditions) -> Self {
+        Self {
+            game: conditions.game.clone(),
+            time: conditions.time.to_string(),
+            margin_us: micros(conditions.margin),
+            startup_us: micros(conditions.startup),
+            memory_bytes: conditions.memory,
+            max_plies: conditions.max_plies,
+            pace_us: micros(conditions.pace),
+            freeze: conditions.freeze,
+            swap2: conditions.swap2,
+            resign: conditions.resign.map(|rule| v1::ResignRule {
+                moves: rule.moves,
+                score: rule.score,
+                two_sided: rule.two_sided,
+            }),
+            draw: conditions.draw.map(|rule| v1::DrawRule {
+                after: rule.after,
+                moves: rule.moves,
+                score: rule.score,
+            }),
+            syzygy: conditions.syzygy.clone(),
+            log_dialogue: conditions.log_dialogue,
+        }
+    }
+}
+
+impl TryFrom<v1::Conditions> for Conditions {
+    type Error = ConvertError;
+
+    fn try_from(conditions: v1::Conditions) -> Result<Self, ConvertError> {
+        Ok(Self {
+            game: conditions.game,
+            time: time_control(conditions.time)?,
+            margin: Duration::from_micros(conditions.margin_us),
+            startup: Duration::from_micros(conditions.startup_us),
+            memory: conditions.memory_bytes,
+            max_plies: conditions.max_plies,
+            pace: Duration::from_micros(conditions.pace_us),
+            freeze: conditions.freeze,
+            swap2: conditions.swap2,
+            resign: conditions.resign.map(|rule| ResignRule {
+                moves: rule.moves,
+                score: rule.score,
+                two_sided: rule.two_sided,
+            }),
+            draw: conditions.draw.map(|rule| DrawRule {
+                after: rule.after,
+                moves: rule.moves,
+                score: rule.score,
+            }),
+            syzygy: conditions.syzygy,
+            log_dialogue: conditions.log_dialogue,
+        })
+    }
+}
+
+impl From<&Brain> for v1::Brain {
+    fn from(brain: &Brain) -> Self {
+        use v1::brain::Source as Message;
+        let brain = brain.clone();
+        Self {
+            name: brain.name,
+            source: Some(match brain.source {
+                Source::Builtin(spec) => Message::Builtin(spec),
+                Source::Program(program) => Message::Program(program.into()),
+                Source::Remote(remote) => Message::Remote(v1::Remote {
+                    address: remote.address,
+                    capacity: remote.capacity,
+                    reconnect: remote.reconnect,
+                    machine: remote.machine,
+                    ask_name: remote.ask_name,
+                }),
+                Source::Broken(cause) => Message::Broken(cause),
+            }),
+            protocol: brain.protocol.to_string(),
+            options: brain.options.into_iter().map(setting).collect(),
+            time: brain.time.map(String::from),
+            threads: brain.threads,
+            requires: brain.requires,
+            restart: brain.restart,
+            line_ending: brain.line_ending.map(|ending| ending.to_string()),
+        }
+    }
+}
+
+impl TryFrom<v1::Brain> for Brain {
+    type Error = ConvertError;
+
+    fn try_from(brain: v1::Brain) -> Result<Self, ConvertError> {
+        use v1::brain::Source as Message;
+        Ok(Self {
+            name: brain.name,
+            source: match required(brain.source, "source for a brain")? {
+                Message::Builtin(spec) => Source::Builtin(spec),
+                Message::Program(program) => Source::Program(program.into()),
+                Message::Remote(remote) => Source::Remote(Remote {
+                    address: remote.address,
+                    capacity: remote.capacity,
+                    reconnect: remote.reconnect,
+                    machine: remote.machine,
+                    ask_name: remote.ask_name,
+                }),
+                Message::Broken(cause) => Source::Broken(cause),
+            },
+            protocol: word(&brain.protocol, "protocol")?,
+            options: brain.options.into_iter().map(pair).collect(),
+            time: brain.time.map(time_control).transpose()?,
+            threads: brain.threads,
+            requires: brain.requires,
+            restart: brain.restart,
+            line_ending: optional_word(brain.line_ending, "line ending")?,
+        })
+    }
+}
+
+impl From<Program> for v1::Program {
+    fn from(program: Program) -> Self {
+        let files = program.files.into_iter().map(|file| v1::ShippedFile {
+            path: file.path,
+            digest: file.digest,
+            size: file.size,
+            executable: file.executable,
+        });
+        Self {
+            command: program.command,
+            files: files.collect(),
+            build: program.build,
+            env: program.env.into_iter().map(setting).collect(),
+            platform: program.platform,
+        }
+    }
+}
+
+impl From<v1::Program> for Program {
+    fn from(program: v1::Program) -> Self {
+        let files = program.files.into_iter().map(|file| ShippedFile {
+            path: file.path,
+            digest: file.digest,
+            size: file.size,
+            executable: file.executable,
+        });
+        Self {
+            command: program.command,
+            files: files.collect(),
+            build: program.build,
+            env: program.env.into_iter().map(pair).collect(),
+            platform: program.platform,
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use matchfarm_core::brain::{LineEnding, ProtocolKind};
+
+    use super::*;
+
+    #[test]
+    fn a_tournament_survives_the_wire() {
+        let program = Program {
+            command: vec!["./a".into()],
+            files: vec![ShippedFile {
+                path: "a".into(),
+                digest: "0".repeat(64),
+                size: 3,
+                executable: true,
+            }],
+            build: Some("make".into()),
+            env: [("A".into(), "1".into())].into(),
+            platform: Some("windows".into()),
+        };
+        let remote = Remote {
+            address: "lab:1".into(),
+            capacity: 2,
+            reconnect: false,
+            machine: Some("m".into()),
+            ask_name: true,
+        };
+        let brains = vec![
+            Brain {
+                protocol: ProtocolKind::Uci,
+                options: vec![("Hash".into(), "64".into())],
+                time: Some("40/300+1".parse().unwrap()),
+                line_ending: Some(LineEnding::Crlf),
+                ..Brain::new("a", Source::Program(program))
+            },
+            Brain::new("b", Source::Remote(remote)),
+            Brain::new("c", Source::Builtin("random".into())),
+            Brain::new("d", Source::Broken("empty".into())),
+        ];
+        let conditions = Conditions {
+            resign: Some(ResignRule {
+                moves: 3,
+                score: 600,
+                two_sided: true,
+            }),
+            draw: Some(DrawRule {
+                after: 34,
+                moves: 8,
+                score: 20,
+            }),
+            ..Conditions::new("chess")
+        };
+        let tournament = Tournament {
+            openings: Openings::Random { plies: 4 },
+            ..Tournament::new("cup", conditions, brains, 7)
+        };
+        assert_eq!(v1::Tournament::from(&tournament).try_into(), Ok(tournament));
+    }
+}
