@@ -41,7 +41,7 @@ pub fn report(error: &anyhow::Error) -> ExitCode {
         }
         causes.push(cause.to_string());
     }
-    eprintln!("error: {}", causes.join(": "));
+    crate::output::note(format_args!("error: {}", causes.join(": ")));
     ExitCode::from(if error.chain().any(is_bad_input) {
         2
     } else {

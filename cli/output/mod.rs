@@ -1,0 +1,123 @@
+//! Prints results as an aligned table, CSV or JSON, and keeps other people's text harmless.
+
+mod cell;
+mod rows;
+#[cfg(test)]
+mod tests;
+
+use std::borrow::Cow;
+use std::fmt::Display;
+use std::io::{self, IsTerminal, Write};
+
+use serde_json::Value;
+
+use crate::Global;
+use crate::exit::bad_input;
+
+pub use cell::Cell;
+pub use rows::{Column, Rows};
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Format {
+    Text,
+    Csv,
+    Json,
+}
+
+// The flags of a command that prints a table. A doc comment here would become its help text.
+#[derive(clap::Args)]
+pub struct TableFlags {
+    /// Print CSV
+    #[arg(long)]
+    csv: bool,
+}
+
+impl TableFlags {
+    pub fn format(&self, global: &Global) -> anyhow::Result<Format> {
+        match (self.csv, global.json) {
+            (true, true) => Err(bad_input("choose either --csv or --json")),
+            (true, false) => Ok(Format::Csv),
+            (false, true) => Ok(Format::Json),
+            (false, false) => Ok(Format::Text),
+        }
+    }
+}
+
+/// Whether a terminal would obey the character, or reorder the line for it, and not show it.
+fn is_command(c: char) -> bool {
+    c.is_control() || matches!(c, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+fn escape_commands<'a>(text: &'a str, kept: &[char]) -> Cow<'a, str> {
+    let is_unsafe = |c| is_command(c) && !kept.contains(&c);
+    if !text.contains(is_unsafe) {
+        return text.into();
+    }
+    let mut safe = String::new();
+    for c in text.chars() {
+        if is_unsafe(c) {
+            safe.extend(c.escape_default());
+        } else {
+            safe.push(c);
+        }
+    }
+    safe.into()
+}
+
+/// A name, or another single line, with its control characters spelled out.
+pub fn safe_line(text: &str) -> Cow<'_, str> {
+    escape_commands(text, &[])
+}
+
+/// A log or message with its control characters spelled out, but for line feeds and tabs.
+pub fn safe_text(text: &str) -> Cow<'_, str> {
+    escape_commands(text, &['\n', '\t'])
+}
+
+/// Escapes the control characters that JSON allows raw. They occur only inside its strings.
+fn safe_json(json: String) -> String {
+    let is_unsafe = |c| c != '\n' && is_command(c);
+    if !json.contains(is_unsafe) {
+        return json;
+    }
+    let spell = |c: char| {
+        if is_unsafe(c) {
+            format!("\\u{:04x}", u32::from(c))
+        } else {
+            c.to_string()
+        }
+    };
+    json.chars().map(spell).collect()
+}
+
+/// Prints one JSON document: indented on a terminal, on one line otherwise.
+pub fn print_json(document: &Value) -> io::Result<()> {
+    if io::stdout().is_terminal() {
+        print_line(safe_json(format!("{document:#}")))
+    } else {
+        print_line(safe_json(document.to_string()))
+    }
+}
+
+/// Prints to standard output as it is, so names in it must have passed through [`safe_line`].
+pub fn print_line(line: impl Display) -> io::Result<()> {
+    writeln!(io::stdout().lock(), "{line}")
+}
+
+/// Tells the user something on standard error. If nobody reads that, the command still goes on.
+pub fn note(message: impl Display) {
+    let _ = writeln!(io::stderr().lock(), "{}", safe_text(&message.to_string()));
+}
+
+/// Like [`note`], for something that may be wrong.
+pub fn warn(message: impl Display) {
+    let label = console::style("warning:").for_stderr().yellow().bold();
+    let message = message.to_string();
+    let _ = writeln!(io::stderr().lock(), "{label} {}", safe_text(&message));
+}
+
+/// `1 game`, `2 games`.
+pub fn count(number: u64, noun: &str) -> String {
+    let plural = if number == 1 { "" } else { "s" };
+    format!("{number} {noun}{plural}")
+}
