@@ -5,6 +5,9 @@ use std::fmt::Debug;
 
 use serde::{Deserialize, Serialize};
 
+use crate::diagram::Diagram;
+use crate::random::Dice;
+
 /// A side of the board. `First` begins the standard game: White in chess, Black in Go.
 #[derive(
     Debug,
@@ -122,6 +125,11 @@ pub trait Game: Any + Debug + Send + Sync {
     /// The standard position, or the one that `start` describes (a FEN, where the game has them).
     fn start(&self, start: Option<&str>) -> Result<Box<dyn Position>, StartError>;
 
+    /// A `start` drawn at random, for games that have more than one standard position.
+    fn random_start(&self, _dice: &mut Dice) -> Option<String> {
+        None
+    }
+
     /// The length at which to call a draw, for games in which play could go on for ever.
     fn default_max_plies(&self) -> Option<u32> {
         None
@@ -139,6 +147,13 @@ pub trait Position: Any + Send {
     /// exactly when the game is over.
     fn push_legal_moves(&self, moves: &mut Vec<Move>);
 
+    /// Appends the legal moves that a built-in brain should weigh: at Go none that fills an own
+    /// eye, on a large gomoku board none far from every stone. There is at least one while the
+    /// game goes on.
+    fn push_sensible_moves(&self, moves: &mut Vec<Move>) {
+        self.push_legal_moves(moves);
+    }
+
     /// Reads a move in any letter case, and accepts it only if it is legal.
     fn parse_move(&self, text: &str) -> Result<Move, MoveError>;
 
@@ -149,6 +164,9 @@ pub trait Position: Any + Send {
     fn play(&mut self, legal: Move);
 
     fn boxed_clone(&self) -> Box<dyn Position>;
+
+    /// The board as data, with the last move and any winning line marked.
+    fn diagram(&self) -> Diagram;
 
     /// A quick guess at how well the side to move stands, within ±[`MAX_EVALUATION`].
     fn evaluate(&self) -> i32;

@@ -3,7 +3,9 @@
 //! This crate opens no socket or file and never reads a clock. Callers hand in bytes and times.
 
 pub mod brain;
+pub mod diagram;
 pub mod game;
+pub mod games;
 pub mod key;
 pub mod limits;
 pub mod opening;

@@ -1,0 +1,151 @@
+//! The games, and the registry that finds them by spec.
+//!
+//! ```
+//! let game = matchfarm_core::games::parse("Gomoku: size=15, rule=Renju")?;
+//! assert_eq!(game.spec(), "gomoku:rule=renju");
+//! let mut position = game.start(None)?;
+//! position.play_text("H8")?;
+//! assert_eq!(position.legal_moves().len(), 224);
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+//!
+//! What only one game has, such as a FEN or a komi, is reached through [`downcast_game`] and
+//! [`downcast_position`].
+
+pub mod chess;
+pub mod gomoku;
+mod grid;
+mod hashing;
+mod in_a_row;
+pub mod reversi;
+mod tictactoe;
+
+use std::any::Any;
+use std::cmp::Ordering;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use crate::game::{Game, MoveError, Position, StartError, Winner};
+use crate::spec::{Spec, SpecError};
+
+/// Every game, in the order in which `rules` lists them.
+pub const REGISTRY: &[Entry] = &[
+    gomoku::GOMOKU,
+    reversi::REVERSI,
+    chess::CHESS,
+    chess::CHESS960,
+    tictactoe::TICTACTOE,
+];
+
+/// How to make a game, and what to tell users about it.
+#[derive(Debug, Serialize)]
+pub struct Entry {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// How moves are written.
+    pub notation: &'static str,
+    pub options: &'static [GameOption],
+    #[serde(skip)]
+    build: fn(&mut Spec) -> Built,
+}
+
+type Built = Result<Arc<dyn Game>, SpecError>;
+
+#[derive(Debug, Serialize)]
+pub struct GameOption {
+    pub name: &'static str,
+    pub values: &'static str,
+    pub default: &'static str,
+    pub meaning: &'static str,
+}
+
+/// The registry's entry for the name in a spec.
+pub fn entry(spec: &Spec) -> Result<&'static Entry, SpecError> {
+    spec.look_up("game", REGISTRY, |entry| entry.name)
+}
+
+/// The game that a spec such as `go:size=9` describes.
+pub fn parse(spec: &str) -> Result<Arc<dyn Game>, SpecError> {
+    let mut spec = Spec::parse(spec)?;
+    let game = (entry(&spec)?.build)(&mut spec)?;
+    spec.finish()?;
+    Ok(game)
+}
+
+/// The game as its own type, if it is a `G`.
+pub fn downcast_game<G: Game>(game: &dyn Game) -> Option<&G> {
+    (game as &dyn Any).downcast_ref()
+}
+
+/// The position as its own type, if it is a `P`.
+pub fn downcast_position<P: Position>(position: &dyn Position) -> Option<&P> {
+    (position as &dyn Any).downcast_ref()
+}
+
+/// An option's value as a canonical spec shows it.
+fn unless_default<T: PartialEq + ToString>(value: T, default: T) -> Option<String> {
+    (value != default).then(|| value.to_string())
+}
+
+/// [`Game::start`] for a game that has no notation for positions.
+fn only_start(
+    start: Option<&str>,
+    position: impl Position,
+) -> Result<Box<dyn Position>, StartError> {
+    match start {
+        None => Ok(Box::new(position)),
+        Some(text) => Err(bad_start(
+            text,
+            "this game has one starting position; give the moves that lead on from it",
+        )),
+    }
+}
+
+fn bad_start(text: &str, why: impl ToString) -> StartError {
+    StartError {
+        text: text.to_owned(),
+        why: why.to_string(),
+    }
+}
+
+fn unreadable(text: &str, example: &'static str) -> MoveError {
+    MoveError::Unreadable {
+        text: text.to_owned(),
+        example,
+    }
+}
+
+/// Only for a `text` that has been read as a move, and so is safe to show unquoted.
+fn illegal(text: &str, why: impl ToString) -> MoveError {
+    MoveError::Illegal {
+        text: text.to_owned(),
+        why: why.to_string(),
+    }
+}
+
+fn ensure_unfinished(position: &impl Position, text: &str) -> Result<(), MoveError> {
+    match position.winner() {
+        None => Ok(()),
+        Some(_) => Err(illegal(text, "the game is over")),
+    }
+}
+
+/// The winner of a game in which the higher score wins.
+fn by_score<T: Ord>([first, second]: [T; 2]) -> Winner {
+    match first.cmp(&second) {
+        Ordering::Greater => Winner::First,
+        Ordering::Less => Winner::Second,
+        Ordering::Equal => Winner::Draw,
+    }
+}
+
+/// The places of the bits that are set, lowest first.
+fn ones(bits: impl Into<u64>) -> impl Iterator<Item = usize> {
+    let mut bits = bits.into();
+    std::iter::from_fn(move || {
+        let lowest = (bits != 0).then(|| bits.trailing_zeros() as usize)?;
+        bits &= bits - 1;
+        Some(lowest)
+    })
+}
