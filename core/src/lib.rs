@@ -3,6 +3,7 @@
 //! This crate opens no socket or file and never reads a clock. Callers hand in bytes and times.
 
 pub mod brain;
+pub mod builtin;
 pub mod diagram;
 pub mod game;
 pub mod games;
@@ -12,6 +13,7 @@ pub mod opening;
 pub mod played;
 pub mod player;
 pub mod random;
+pub mod referee;
 pub mod spec;
 pub mod suggest;
 pub mod text;
