@@ -1,1 +1,3 @@
 //! Takes games from a coordinator, runs their brains and referees them.
+
+pub mod tablebase;
