@@ -19,6 +19,7 @@ use crate::time_control::TimeControl;
     Deserialize,
     strum::Display,
     strum::EnumString,
+    strum::VariantArray,
     strum::VariantNames,
 )]
 #[serde(rename_all = "lowercase")]

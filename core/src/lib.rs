@@ -12,6 +12,7 @@ pub mod limits;
 pub mod opening;
 pub mod played;
 pub mod player;
+pub mod protocols;
 pub mod random;
 pub mod referee;
 pub mod spec;

@@ -1,0 +1,200 @@
+//! A brain at the other end of a wire, as a player.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::channel::{Allowance, Channel, Link};
+use super::{Protocol, Setup, describe};
+use crate::brain::{Brain, LineEnding};
+use crate::game::{Game, Side};
+use crate::played::Verdict;
+use crate::player::{Evidence, Failure, NewGame, Player, Reply, Swap2Reply, Turn};
+use crate::time_control::TimeControl;
+use crate::wire::Wire;
+
+/// How long to try to write a line that needs no answer.
+const PARTING: Allowance = Allowance::SetUp(Duration::from_millis(100));
+
+#[derive(Debug, Clone, Copy)]
+pub struct EngineSettings {
+    /// The allowance for the handshake, and again for the set-up of each game.
+    pub startup: Duration,
+    /// The bytes that the brain may use, which some protocols tell it.
+    pub memory: Option<u64>,
+    /// Keep every line for [`Player::take_dialogue`].
+    pub log_dialogue: bool,
+    /// The brain's own time control.
+    pub time: TimeControl,
+}
+
+pub struct Engine<W> {
+    wire: W,
+    link: Link,
+    protocol: Box<dyn Protocol>,
+    quit_command: &'static str,
+    startup: Duration,
+    one_game_only: bool,
+    greeted: bool,
+    given_name: Option<String>,
+    has_played: bool,
+    /// After a failure an answer may still be on its way, so nothing more is asked.
+    failure: Option<Failure>,
+}
+
+impl<W: Wire> Engine<W> {
+    pub fn new(wire: W, brain: &Brain, game: Arc<dyn Game>, settings: EngineSettings) -> Self {
+        let description = describe(brain.protocol);
+        let setup = Setup {
+            name: brain.name.clone(),
+            game,
+            options: brain.options.clone(),
+            threads: brain.threads,
+            memory: settings.memory,
+            remote: brain.remote().is_some(),
+        };
+        // Gomocup prescribes CR LF, but more of its brains fail on that than on LF.
+        let line_ending = brain.line_ending.unwrap_or(LineEnding::Lf);
+        Self {
+            wire,
+            link: Link::new(line_ending, settings.log_dialogue),
+            protocol: (description.open)(setup),
+            quit_command: description.quit,
+            startup: settings.startup,
+            one_game_only: brain.restart,
+            greeted: false,
+            given_name: None,
+            has_played: false,
+            failure: None,
+        }
+    }
+
+    /// Makes the handshake unless that is done, and returns the name that the brain gives itself.
+    ///
+    /// `new_game` calls this too, and then a native brain's seat is its side in that game.
+    pub fn greet(&mut self) -> Result<Option<String>, Failure> {
+        self.greet_in(Side::First)?;
+        Ok(self.given_name.clone())
+    }
+
+    /// Whether another game may begin on this wire.
+    pub fn is_reusable(&self) -> bool {
+        let spent = self.one_game_only || !self.protocol.allows_another_game();
+        self.failure.is_none() && !(self.has_played && spent)
+    }
+
+    /// False for a greeted native brain without `setup`. Giving it an opening voids the game.
+    pub fn takes_openings(&self) -> bool {
+        self.protocol.takes_openings()
+    }
+
+    /// What the brain's author should know, although the brain can play.
+    pub fn warnings(&self) -> &[String] {
+        &self.link.warnings
+    }
+
+    /// Tells the brain to exit. Only for processes that we started: others may never listen again.
+    pub fn quit(&mut self) {
+        let mut channel = Channel::new(&mut self.wire, &mut self.link, PARTING);
+        channel.say(self.quit_command);
+        let _ = channel.send();
+    }
+
+    pub fn wire_mut(&mut self) -> &mut W {
+        &mut self.wire
+    }
+
+    pub fn into_wire(self) -> W {
+        self.wire
+    }
+
+    fn greet_in(&mut self, seat: Side) -> Result<(), Failure> {
+        if !self.greeted {
+            let allowance = Allowance::SetUp(self.startup);
+            self.given_name =
+                self.exchange(allowance, |protocol, channel| protocol.greet(channel, seat))?;
+            self.greeted = true;
+        }
+        Ok(())
+    }
+
+    fn exchange<T>(
+        &mut self,
+        allowance: Allowance,
+        talk: impl FnOnce(&mut dyn Protocol, &mut Channel) -> Result<T, Failure>,
+    ) -> Result<T, Failure> {
+        if let Some(failure) = &self.failure {
+            return Err(failure.clone());
+        }
+        let mut channel = Channel::new(&mut self.wire, &mut self.link, allowance);
+        let outcome = talk(&mut *self.protocol, &mut channel)
+            .and_then(|value| channel.send().map(|()| value));
+        if let Err(failure) = &outcome {
+            channel.record_unread();
+            self.failure = Some(failure.clone());
+        }
+        outcome
+    }
+}
+
+fn time_for(turn: &Turn) -> Allowance {
+    Allowance::Move {
+        limit: turn.limit,
+        margin: turn.margin,
+    }
+}
+
+impl<W: Wire> Player for Engine<W> {
+    fn new_game(&mut self, new: &NewGame<'_>) -> Result<(), Failure> {
+        self.greet_in(new.side)?;
+        let has_played = std::mem::replace(&mut self.has_played, true);
+        self.exchange(Allowance::SetUp(self.startup), |protocol, channel| {
+            if has_played {
+                channel.forget_earlier_game()?;
+            }
+            protocol.new_game(channel, new)
+        })
+    }
+
+    fn choose(&mut self, turn: &Turn<'_>) -> Result<Reply, Failure> {
+        self.exchange(time_for(turn), |protocol, channel| {
+            let (action, evaluation) = protocol.choose(channel, turn)?;
+            Ok(Reply {
+                action,
+                took: channel.took(),
+                evaluation,
+            })
+        })
+    }
+
+    fn swap2(&mut self, turn: &Turn<'_>) -> Result<Swap2Reply, Failure> {
+        self.exchange(time_for(turn), |protocol, channel| {
+            Ok(Swap2Reply {
+                stones: protocol.swap2(channel, turn)?,
+                took: channel.took(),
+            })
+        })
+    }
+
+    fn game_over(&mut self, side: Side, verdict: Verdict) {
+        if !self.greeted {
+            return;
+        }
+        // Even a brain that has forfeited is told, since it may keep a record of its own.
+        let mut channel = Channel::new(&mut self.wire, &mut self.link, PARTING);
+        self.protocol.game_over(&mut channel, side, verdict);
+        if let Err(failure) = channel.send() {
+            self.failure.get_or_insert(failure);
+        }
+    }
+
+    fn evidence(&mut self) -> Evidence {
+        Evidence {
+            dialogue: self.link.tail(),
+            stderr: String::new(),
+        }
+    }
+
+    fn take_dialogue(&mut self) -> Option<String> {
+        self.link.take_log()
+    }
+}

@@ -1,0 +1,374 @@
+//! The Gomocup protocol for gomoku, renju and caro, with its Swap2 opening.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use super::channel::Channel;
+use super::transcript::excerpt;
+use super::{
+    Choice, Description, Protocol, Setup, broken, first_word, given_name, illegal, millis,
+    nodes_or_depth,
+};
+use crate::game::{Game, Side};
+use crate::player::{Action, Failure, NewGame, Turn};
+use crate::spec::Spec;
+
+pub(super) const DESCRIPTION: Description = Description {
+    games: Some(&["gomoku"]),
+    usual_for: &["gomoku"],
+    unsupported_limit: nodes_or_depth,
+    has_options: true,
+    has_swap2: true,
+    quit: "END",
+    open: |setup| {
+        Box::new(Gomocup {
+            setup,
+            about: None,
+            games: 0,
+            needs_board: false,
+        })
+    },
+};
+
+/// How long to wait for the answer to a command that a brain may pass over in silence.
+const OPTIONAL: Duration = Duration::from_millis(500);
+/// `time_left` when the game has no limit.
+const UNLIMITED: u128 = i32::MAX as u128;
+const A_MOVE: &str = "a move such as \"7,7\"";
+
+struct Gomocup {
+    setup: Setup,
+    /// The brain's answer to ABOUT. Hearing it again shows that all earlier commands are done.
+    about: Option<String>,
+    games: u64,
+    /// There are stones on the board that no TURN will tell the brain about.
+    needs_board: bool,
+}
+
+#[derive(PartialEq)]
+enum Kind {
+    Ok,
+    Error,
+    Unknown,
+    Suggest,
+    /// MESSAGE, DEBUG, or a piece of one that held raw bytes.
+    Remark,
+    Other,
+}
+
+fn kind(line: &str) -> Kind {
+    let (word, _) = first_word(line);
+    let keywords = [
+        ("OK", Kind::Ok),
+        ("ERROR", Kind::Error),
+        ("UNKNOWN", Kind::Unknown),
+        ("SUGGEST", Kind::Suggest),
+        ("MESSAGE", Kind::Remark),
+        ("DEBUG", Kind::Remark),
+    ];
+    let is_raw = |c: char| c.is_control() || c == char::REPLACEMENT_CHARACTER;
+    let word = word.trim_end_matches(':');
+    match keywords
+        .into_iter()
+        .find(|(keyword, _)| word.eq_ignore_ascii_case(keyword))
+    {
+        Some((_, kind)) => kind,
+        None if line.contains(is_raw) => Kind::Remark,
+        None => Kind::Other,
+    }
+}
+
+/// A point as the protocol counts it, from 0, though not always on the board.
+#[derive(Clone, Copy)]
+struct Point {
+    x: i64,
+    y: i64,
+}
+
+impl Point {
+    fn read(text: &str) -> Option<Self> {
+        let (x, y) = text.split_once(',')?;
+        Some(Self {
+            x: x.trim().parse().ok()?,
+            y: y.trim().parse().ok()?,
+        })
+    }
+
+    /// From the game's own notation, in which `a1` is `0,0`.
+    fn of_move(text: &str) -> Self {
+        let column = text.bytes().next().unwrap_or_default();
+        let row: i64 = text
+            .get(1..)
+            .and_then(|row| row.parse().ok())
+            .unwrap_or_default();
+        Self {
+            x: i64::from(column) - i64::from(b'a'),
+            y: row - 1,
+        }
+    }
+
+    fn to_move(self, game: &dyn Game) -> Result<String, Failure> {
+        let last = i64::from(game.board_size()) - 1;
+        if ![self.x, self.y]
+            .iter()
+            .all(|number| (0..=last).contains(number))
+        {
+            let message = format!("{self} is off the board, which runs from 0,0 to {last},{last}");
+            return Err(illegal(message));
+        }
+        Ok(format!("{}{}", char::from(b'a' + self.x as u8), self.y + 1))
+    }
+}
+
+impl Display for Point {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{},{}", self.x, self.y)
+    }
+}
+
+/// The value of `INFO rule`.
+fn rule_bits(game: &dyn Game) -> u32 {
+    let rule = Spec::parse(&game.spec())
+        .ok()
+        .and_then(|mut spec| spec.text("rule"));
+    match rule.as_deref() {
+        Some("standard") => 1,
+        Some("renju") => 4,
+        Some("caro") => 8,
+        _ => 0,
+    }
+}
+
+/// The name in an answer such as `name="Rapfi", version="0.43"`.
+fn name_in(about: &str) -> Option<String> {
+    let (_, rest) = about.split_once("name=")?;
+    given_name(rest.trim_start_matches('"').split(['"', ',']).next()?)
+}
+
+fn say_time_left(channel: &mut Channel, turn: &Turn) {
+    let clock = turn.clocks[turn.position.to_move().index()];
+    let left = clock.map_or(UNLIMITED, |clock| millis(clock.remaining).min(UNLIMITED));
+    channel.say(format_args!("INFO time_left {left}"));
+}
+
+/// Lists the stones in the order of play, if `owned` each with 1 for the mover's and 2 for the other's.
+fn say_stones(channel: &mut Channel, command: &str, moves: &[String], owned: bool) {
+    channel.say(command);
+    for (ply, text) in moves.iter().enumerate() {
+        let point = Point::of_move(text);
+        match owned {
+            true => channel.say(format_args!("{point},{}", 1 + (moves.len() - ply) % 2)),
+            false => channel.say(point),
+        }
+    }
+    channel.say("DONE");
+}
+
+impl Gomocup {
+    fn start(&self, channel: &mut Channel) -> Result<(), Failure> {
+        let size = self.setup.game.board_size();
+        channel.say(format_args!("START {size}"));
+        channel.ask("\"OK\" after START")?;
+        loop {
+            let line = channel.line()?;
+            match kind(line) {
+                Kind::Ok => return Ok(()),
+                Kind::Error | Kind::Unknown => {
+                    let line = excerpt(line);
+                    return Err(broken(format!(
+                        "it answered \"START {size}\" with \"{line}\""
+                    )));
+                }
+                Kind::Remark => {}
+                Kind::Suggest | Kind::Other => channel.pass_over(),
+            }
+        }
+    }
+
+    fn restart(&self, channel: &mut Channel) -> Result<(), Failure> {
+        channel.say("RESTART");
+        channel.send()?;
+        let until = channel.patience(OPTIONAL);
+        while let Some(line) = channel.optional_line(until)? {
+            match kind(line) {
+                Kind::Ok => return Ok(()),
+                Kind::Error | Kind::Unknown => break,
+                _ => {}
+            }
+        }
+        match self.setup.remote {
+            true => self.start(channel),
+            false => Err(broken("it does not answer RESTART with \"OK\"")),
+        }
+    }
+
+    /// Waits until the brain has dealt with the queued INFO lines, and returns its last ERROR.
+    fn settle(&self, channel: &mut Channel) -> Result<Option<String>, Failure> {
+        if self.about.is_some() {
+            channel.say("ABOUT");
+        }
+        channel.send()?;
+        // Free text may have been a chance remark, which will not come again.
+        let until = match self.about.as_deref().and_then(name_in) {
+            Some(_) => channel.deadline(),
+            None => channel.patience(OPTIONAL),
+        };
+        let mut error = None;
+        while let Some(line) = channel.optional_line(until)? {
+            if self.about.as_deref() == Some(line) || name_in(line).is_some() {
+                break;
+            }
+            if kind(line) == Kind::Error {
+                error = Some(excerpt(line).into_owned());
+            }
+        }
+        Ok(error)
+    }
+
+    fn say_limits(&self, channel: &mut Channel, new: &NewGame) {
+        let game_time = new.time.clock.map(|clock| clock.base);
+        // To a brain, a turn of 0 means "move at once" or "no limit", as it pleases.
+        let turn_time = new.time.per_move.or(game_time).unwrap_or_default();
+        channel.say(format_args!(
+            "INFO timeout_turn {}",
+            millis(turn_time).min(UNLIMITED)
+        ));
+        let game_time = game_time.map_or(0, millis).min(UNLIMITED);
+        channel.say(format_args!("INFO timeout_match {game_time}"));
+    }
+
+    fn set_up_first_game(&self, channel: &mut Channel, new: &NewGame) -> Result<(), Failure> {
+        let rule = rule_bits(&*self.setup.game);
+        channel.say(format_args!("INFO rule {rule}"));
+        // A brain that knows no rules plays freestyle, so only other rules need its consent.
+        if rule != 0
+            && let Some(error) = self.settle(channel)?
+        {
+            let game = self.setup.game.spec();
+            return Err(broken(format!(
+                "it does not play {game}: it answered \"INFO rule {rule}\" with \"{error}\""
+            )));
+        }
+        self.say_limits(channel, new);
+        channel.say(format_args!(
+            "INFO max_memory {}",
+            self.setup.memory.unwrap_or(0)
+        ));
+        channel.say("INFO game_type 1");
+        for (name, value) in &self.setup.options {
+            channel.say(format_args!("INFO {name} {value}"));
+        }
+        if self.about.is_some()
+            && let Some(error) = self.settle(channel)?
+        {
+            channel.warn(format!("it answered an INFO line with \"{error}\""));
+        }
+        Ok(())
+    }
+
+    /// The stones in the answer to SWAP2BOARD, and whether an ERROR came before them.
+    fn swap2_answer(&self, channel: &mut Channel) -> Result<(Vec<Point>, bool), Failure> {
+        channel.ask("an answer to SWAP2BOARD")?;
+        let (mut errors, mut unknown) = (false, 0);
+        loop {
+            let line = channel.line()?;
+            if line.eq_ignore_ascii_case("SWAP") {
+                return Ok((Vec::new(), errors));
+            }
+            if let Some(points) = line.split_whitespace().map(Point::read).collect() {
+                return Ok((points, errors));
+            }
+            match kind(line) {
+                Kind::Remark => continue,
+                Kind::Error => errors = true,
+                Kind::Unknown => unknown += 1,
+                _ => {}
+            }
+            // One UNKNOWN may be for INFO, but SWAP2BOARD and DONE draw one each.
+            if unknown > 1 && self.games == 1 {
+                return Err(broken("it cannot play Swap2: it does not know SWAP2BOARD"));
+            }
+            channel.pass_over();
+        }
+    }
+}
+
+impl Protocol for Gomocup {
+    fn greet(&mut self, channel: &mut Channel, _seat: Side) -> Result<Option<String>, Failure> {
+        self.start(channel)?;
+        channel.say("ABOUT");
+        channel.send()?;
+        let until = channel.patience(OPTIONAL);
+        while let Some(line) = channel.optional_line(until)? {
+            if kind(line) != Kind::Remark {
+                self.about = Some(line.to_owned());
+                return Ok(name_in(line));
+            }
+        }
+        channel.warn("it does not answer ABOUT, which delays each start; answer name=\"…\"");
+        Ok(None)
+    }
+
+    fn new_game(&mut self, channel: &mut Channel, new: &NewGame) -> Result<(), Failure> {
+        self.games += 1;
+        self.needs_board = !new.opening.moves.is_empty();
+        if self.games == 1 {
+            return self.set_up_first_game(channel, new);
+        }
+        self.restart(channel)?;
+        channel.say(format_args!("INFO rule {}", rule_bits(&*self.setup.game)));
+        self.say_limits(channel, new);
+        Ok(())
+    }
+
+    fn choose(&mut self, channel: &mut Channel, turn: &Turn) -> Result<Choice, Failure> {
+        say_time_left(channel, turn);
+        match (std::mem::take(&mut self.needs_board), turn.moves.last()) {
+            (true, _) => say_stones(channel, "BOARD", turn.moves, true),
+            (false, Some(last)) => channel.say(format_args!("TURN {}", Point::of_move(last))),
+            (false, None) => channel.say("BEGIN"),
+        }
+        channel.ask(A_MOVE)?;
+        loop {
+            let line = channel.line()?;
+            if let Some(point) = Point::read(line) {
+                let text = point.to_move(&*self.setup.game)?;
+                return match turn.position.parse_move(&text) {
+                    Ok(legal) => Ok((Action::Play(legal), None)),
+                    Err(error) => Err(illegal(format!("it played {point}, and {error}"))),
+                };
+            }
+            // An ERROR may be about an INFO line, with the move still to come.
+            match (kind(line), Point::read(first_word(line).1)) {
+                (Kind::Remark, _) => {}
+                (Kind::Suggest, Some(point)) => {
+                    channel.say(format_args!("PLAY {point}"));
+                    channel.ask(A_MOVE)?;
+                }
+                _ => channel.pass_over(),
+            }
+        }
+    }
+
+    fn swap2(&mut self, channel: &mut Channel, turn: &Turn) -> Result<Vec<String>, Failure> {
+        self.needs_board = true;
+        say_time_left(channel, turn);
+        say_stones(channel, "SWAP2BOARD", turn.moves, false);
+        let (mut points, errors) = self.swap2_answer(channel)?;
+        // Rapfi takes stones only with their owner, and otherwise answers as for an empty board.
+        if errors && points.len() == 3 && !turn.moves.is_empty() {
+            say_stones(channel, "SWAP2BOARD", turn.moves, true);
+            (points, _) = self.swap2_answer(channel)?;
+        }
+        if points.len() > 3 {
+            return Err(broken(format!(
+                "it answered SWAP2BOARD with {} stones",
+                points.len()
+            )));
+        }
+        points
+            .iter()
+            .map(|point| point.to_move(&*self.setup.game))
+            .collect()
+    }
+}

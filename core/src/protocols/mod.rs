@@ -1,0 +1,223 @@
+//! The manager's side of the protocols that brains speak.
+//!
+//! An [`Engine`] is a [`Player`](crate::player::Player) at the other end of a
+//! [`Wire`](crate::wire::Wire). Each protocol is one file of straight-line code over a `Channel`,
+//! which frames lines, keeps the deadline and records the dialogue.
+
+mod channel;
+mod engine;
+mod framing;
+mod gomocup;
+mod native;
+mod options;
+mod transcript;
+mod uci;
+
+pub use engine::{Engine, EngineSettings};
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use crate::brain::{Brain, ProtocolKind, Source};
+use crate::game::Side;
+use crate::game::{Game, Position};
+use crate::played::{Evaluation, Reason, Verdict};
+use crate::player::{Action, Failure, NewGame, Turn};
+use crate::time_control::TimeControl;
+use crate::tournament::Conditions;
+use channel::Channel;
+
+/// One brain's conversation, from the handshake to the last game.
+trait Protocol: Send {
+    /// The handshake. Returns the name that the brain gives itself.
+    fn greet(&mut self, channel: &mut Channel, seat: Side) -> Result<Option<String>, Failure>;
+
+    fn new_game(&mut self, channel: &mut Channel, new: &NewGame) -> Result<(), Failure>;
+
+    fn choose(&mut self, channel: &mut Channel, turn: &Turn) -> Result<Choice, Failure>;
+
+    /// The stones that the brain adds to a Swap2 opening.
+    fn swap2(&mut self, _channel: &mut Channel, _turn: &Turn) -> Result<Vec<String>, Failure> {
+        Err(broken("only the gomocup protocol has Swap2 openings"))
+    }
+
+    /// Queues what the protocol says at the end of a game, if anything.
+    fn game_over(&mut self, _channel: &mut Channel, _side: Side, _verdict: Verdict) {}
+
+    fn allows_another_game(&self) -> bool {
+        true
+    }
+
+    /// Known once the brain has been greeted.
+    fn takes_openings(&self) -> bool {
+        true
+    }
+}
+
+type Choice = (Action, Option<Evaluation>);
+
+/// What a protocol knows about its brain before the first word.
+struct Setup {
+    name: String,
+    game: Arc<dyn Game>,
+    options: Vec<(String, String)>,
+    threads: u32,
+    memory: Option<u64>,
+    /// The brain is not ours to start again.
+    remote: bool,
+}
+
+/// What a protocol can express, and how to speak it.
+struct Description {
+    /// The names of the games; `None` for all of them.
+    games: Option<&'static [&'static str]>,
+    /// The games for which a plain command is taken to speak this protocol.
+    usual_for: &'static [&'static str],
+    /// Names the part of a time control that cannot be put to the brain.
+    unsupported_limit: fn(&TimeControl) -> Option<&'static str>,
+    has_options: bool,
+    has_swap2: bool,
+    quit: &'static str,
+    open: fn(Setup) -> Box<dyn Protocol>,
+}
+
+fn describe(kind: ProtocolKind) -> &'static Description {
+    match kind {
+        ProtocolKind::Gomocup => &gomocup::DESCRIPTION,
+        ProtocolKind::Uci => &uci::DESCRIPTION,
+        _ => &native::DESCRIPTION,
+    }
+}
+
+fn kinds() -> impl Iterator<Item = ProtocolKind> {
+    <ProtocolKind as strum::VariantArray>::VARIANTS
+        .iter()
+        .copied()
+}
+
+/// The protocol that a plain command is taken to speak.
+pub fn usual(game: &dyn Game) -> ProtocolKind {
+    kinds()
+        .find(|&kind| describe(kind).usual_for.contains(&game.name()))
+        .unwrap_or_default()
+}
+
+/// Every protocol in which `game` can be played.
+pub fn all_for(game: &dyn Game) -> impl Iterator<Item = ProtocolKind> {
+    kinds().filter(|&kind| {
+        describe(kind)
+            .games
+            .is_none_or(|games| games.contains(&game.name()))
+    })
+}
+
+/// Refuses, by name, a game, limit, option or opening rule that the brain's protocol cannot express.
+///
+/// Whether a native brain takes openings shows only in its handshake: see [`Engine::takes_openings`].
+pub fn admit(
+    brain: &Brain,
+    game: &dyn Game,
+    conditions: &Conditions,
+    has_openings: bool,
+) -> Result<(), String> {
+    if conditions.swap2 && has_openings {
+        return Err("with swap2 the brains make the opening, so they cannot be given one".into());
+    }
+    if matches!(brain.source, Source::Builtin(_) | Source::Broken(_)) {
+        return Ok(());
+    }
+    let protocol = describe(brain.protocol);
+    let refuse = |what: &str| {
+        Err(format!(
+            "{} speaks {}, which {what}",
+            brain.name, brain.protocol
+        ))
+    };
+    if !all_for(game).any(|kind| kind == brain.protocol) {
+        let others: Vec<String> = all_for(game).map(|kind| kind.to_string()).collect();
+        let (game, others) = (game.name(), others.join(" or "));
+        return refuse(&format!("cannot play {game}; that takes {others}"));
+    }
+    let time = conditions.time_for(brain);
+    if let Some(limit) = (protocol.unsupported_limit)(&time) {
+        return refuse(&format!("cannot express {limit}, as in time \"{time}\""));
+    }
+    if conditions.swap2 && !protocol.has_swap2 {
+        return refuse("has no swap2 opening; that takes gomocup");
+    }
+    for (name, value) in &brain.options {
+        if !protocol.has_options {
+            return refuse(&format!("has no options, so {name:?} cannot be set"));
+        }
+        if name.trim().is_empty() {
+            return Err(format!("{} has an option without a name", brain.name));
+        }
+        if name.chars().chain(value.chars()).any(char::is_control) {
+            return Err(format!(
+                "option {name:?} of {} holds a line break or another control character",
+                brain.name
+            ));
+        }
+    }
+    Ok(())
+}
+
+/// For protocols that know only time.
+fn nodes_or_depth(time: &TimeControl) -> Option<&'static str> {
+    node_limit(time).or(time.depth.map(|_| "a limit on depth"))
+}
+
+fn node_limit(time: &TimeControl) -> Option<&'static str> {
+    time.nodes.map(|_| "a limit on nodes")
+}
+
+/// A forfeit for breaking the protocol.
+fn broken(message: impl Into<String>) -> Failure {
+    Failure::forfeit(Reason::Protocol, message)
+}
+
+fn illegal(message: impl ToString) -> Failure {
+    Failure::forfeit(Reason::IllegalMove, message.to_string())
+}
+
+/// Checks a move that a brain gave in the game's own notation.
+fn play(position: &dyn Position, text: &str) -> Result<Action, Failure> {
+    let text = transcript::excerpt(text);
+    position
+        .parse_move(&text)
+        .map(Action::Play)
+        .map_err(illegal)
+}
+
+/// Splits a trimmed line after its first word.
+fn first_word(line: &str) -> (&str, &str) {
+    match line.split_once([' ', '\t']) {
+        Some((word, rest)) => (word, rest.trim_start()),
+        None => (line, ""),
+    }
+}
+
+/// A brain's own name, fit to be shown and stored.
+fn given_name(text: &str) -> Option<String> {
+    let visible = text.chars().filter(|c| !c.is_control());
+    let name: String = visible.take(crate::limits::MAX_NAME).collect();
+    Some(name.trim().to_owned()).filter(|name| !name.is_empty())
+}
+
+/// Milliseconds for a brain, which may take 0 to mean no limit.
+fn millis(time: Duration) -> u128 {
+    time.as_millis().max(1)
+}
+
+/// The time for one move, for a brain that can be told only that. Used in full on every move, it
+/// lasts a long game.
+fn time_per_move(time: &TimeControl, game: &dyn Game) -> Duration {
+    let share = time.clock.map(|clock| {
+        let moves = clock
+            .moves
+            .unwrap_or(game.board_size().pow(2).div_ceil(2).max(100));
+        (clock.base / moves + clock.increment).min(clock.base / moves.min(2))
+    });
+    let limits = [time.per_move, share].into_iter().flatten();
+    limits.min().unwrap_or(crate::time_control::BACKSTOP)
+}

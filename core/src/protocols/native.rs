@@ -1,0 +1,243 @@
+//! The native protocol, which plays every game. `docs/native-protocol.md` defines it.
+
+use std::fmt::Display;
+use std::time::Duration;
+
+use super::channel::Channel;
+use super::transcript::excerpt;
+use super::{
+    Choice, Description, Protocol, Setup, broken, first_word, given_name, millis, nodes_or_depth,
+    play, time_per_move,
+};
+use crate::game::{Move, Side, Winner};
+use crate::opening::Opening;
+use crate::played::{Evaluation, Score, Verdict};
+use crate::player::{Action, Failure, NewGame, Turn};
+
+pub(super) const DESCRIPTION: Description = Description {
+    games: None,
+    usual_for: &[],
+    unsupported_limit: nodes_or_depth,
+    has_options: false,
+    has_swap2: false,
+    quit: "quit msg",
+    open: |setup| {
+        Box::new(Native {
+            setup,
+            wants: Extensions::default(),
+            opening_plies: 0,
+            legal: Vec::new(),
+        })
+    },
+};
+
+#[derive(Default)]
+struct Extensions {
+    rules: bool,
+    setup: bool,
+    clock: bool,
+    legal: bool,
+    result: bool,
+}
+
+impl Extensions {
+    fn named_in(names: &str) -> Self {
+        let has = |name| {
+            names
+                .split_whitespace()
+                .any(|word| word.eq_ignore_ascii_case(name))
+        };
+        Self {
+            rules: has("rules"),
+            setup: has("setup"),
+            clock: has("clock"),
+            legal: has("legal"),
+            result: has("result"),
+        }
+    }
+}
+
+struct Native {
+    setup: Setup,
+    wants: Extensions,
+    opening_plies: usize,
+    legal: Vec<Move>,
+}
+
+/// Sends one line of the handshake, and returns what follows the keyword in the answer.
+fn request(
+    channel: &mut Channel,
+    keyword: &str,
+    value: impl Display,
+    awaited: &'static str,
+) -> Result<String, Failure> {
+    channel.say(format_args!("{keyword} {value}"));
+    channel.ask(awaited)?;
+    loop {
+        let line = channel.line()?;
+        let (word, rest) = first_word(line);
+        if word.eq_ignore_ascii_case(keyword) {
+            return Ok(rest.to_owned());
+        }
+        if !word.eq_ignore_ascii_case("info") {
+            let line = excerpt(line);
+            return Err(broken(format!(
+                "it answered \"{keyword} {value}\" with \"{line}\", not {awaited}"
+            )));
+        }
+    }
+}
+
+impl Native {
+    /// Like [`request`], for answers that must begin with `ok`. Returns the words after that.
+    fn agree(
+        &self,
+        channel: &mut Channel,
+        keyword: &str,
+        value: impl Display,
+        awaited: &'static str,
+    ) -> Result<String, Failure> {
+        let answer = request(channel, keyword, &value, awaited)?;
+        match first_word(&answer) {
+            (ok, rest) if ok.eq_ignore_ascii_case("ok") => Ok(rest.to_owned()),
+            _ => {
+                let (name, answer) = (&self.setup.name, excerpt(&answer));
+                let verb = match keyword {
+                    "game" | "board" | "player" => "play",
+                    _ => "accept",
+                };
+                Err(broken(format!(
+                    "{name} does not {verb} {keyword} {value}: it answered \"{keyword} {answer}\""
+                )))
+            }
+        }
+    }
+
+    fn say_legal_moves(&mut self, channel: &mut Channel, turn: &Turn) {
+        self.legal.clear();
+        turn.position.push_legal_moves(&mut self.legal);
+        channel.say(std::fmt::from_fn(|line| {
+            line.write_str("legal")?;
+            let mut moves = self.legal.iter();
+            moves.try_for_each(|&legal| write!(line, " {}", turn.position.move_text(legal)))
+        }));
+    }
+}
+
+fn say_clock(channel: &mut Channel, turn: &Turn) {
+    let side = turn.position.to_move();
+    let own = turn.clocks[side.index()];
+    let time = own.map_or(turn.limit, |clock| clock.remaining);
+    let opponent = turn.clocks[side.other().index()].map_or(time, |clock| clock.remaining);
+    let increment = own.map_or(Duration::ZERO, |clock| clock.increment);
+    let [time, opponent, increment] = [time, opponent, increment].map(|time| time.as_millis());
+    channel.say(format_args!("clock {time} {opponent} {increment}"));
+}
+
+/// Reads the words after `info`, as in `score 35 depth 8`.
+fn evaluation(info: &str) -> Option<Evaluation> {
+    let after = |key| {
+        info.split_whitespace()
+            .skip_while(|word| *word != key)
+            .nth(1)
+    };
+    Some(Evaluation {
+        score: Score::Centi(after("score")?.parse().ok()?),
+        depth: after("depth")
+            .and_then(|depth| depth.parse().ok())
+            .unwrap_or(0),
+    })
+}
+
+impl Protocol for Native {
+    fn greet(&mut self, channel: &mut Channel, seat: Side) -> Result<Option<String>, Failure> {
+        self.agree(channel, "hello", "msg", "\"hello ok\"")?;
+        self.wants = Extensions::named_in(&self.agree(channel, "com", "msg", "\"com ok\"")?);
+        let game = &self.setup.game;
+        self.agree(channel, "game", game.name(), "\"game ok\"")?;
+        self.agree(channel, "board", game.board_size(), "\"board ok\"")?;
+        self.agree(channel, "player", seat.index() + 1, "\"player ok\"")?;
+        let name = request(channel, "name", "msg", "\"name\" and its name")?;
+        Ok(given_name(&name))
+    }
+
+    fn new_game(&mut self, channel: &mut Channel, new: &NewGame) -> Result<(), Failure> {
+        let has_opening = *new.opening != Opening::default();
+        if has_opening && !self.wants.setup {
+            // The brain has done nothing wrong, so it must not lose for it.
+            return Err(Failure::Void(format!(
+                "{} cannot be given an opening, because it does not name the setup extension \
+                 (\"com ok setup\"); play without openings, or withdraw it",
+                self.setup.name
+            )));
+        }
+        let timeout = match new.time.per_move {
+            Some(limit) if self.wants.clock => limit,
+            _ => time_per_move(&new.time, &*self.setup.game),
+        };
+        channel.say(format_args!("timeout {}", millis(timeout)));
+        if self.wants.rules {
+            channel.say(format_args!("rules {}", self.setup.game.spec()));
+        }
+        channel.say("new msg");
+        if let Some(start) = &new.opening.start {
+            channel.say(format_args!("start {start}"));
+        }
+        if has_opening {
+            channel.say(format_args!("setup {}", new.opening.moves.join(" ")));
+        }
+        self.opening_plies = new.opening.moves.len();
+        Ok(())
+    }
+
+    fn choose(&mut self, channel: &mut Channel, turn: &Turn) -> Result<Choice, Failure> {
+        if self.wants.clock {
+            say_clock(channel, turn);
+        }
+        if self.wants.legal {
+            self.say_legal_moves(channel, turn);
+        }
+        let last = turn
+            .moves
+            .last()
+            .filter(|_| turn.moves.len() > self.opening_plies);
+        channel.say(format_args!(
+            "move {}",
+            last.map_or("start", String::as_str)
+        ));
+        channel.ask("a move")?;
+        let mut latest = None;
+        loop {
+            let line = channel.line()?;
+            let (word, rest) = first_word(line);
+            if word.eq_ignore_ascii_case("info") {
+                latest = evaluation(rest).or(latest);
+            } else if !word.eq_ignore_ascii_case("move") || rest.is_empty() {
+                return Err(broken(format!(
+                    "it sent \"{}\" where \"move\" and a move belong; remarks must begin with \
+                     \"info\" or go to standard error",
+                    excerpt(line)
+                )));
+            } else if rest.eq_ignore_ascii_case("resign") {
+                return Ok((Action::Resign, latest));
+            } else {
+                return Ok((play(turn.position, rest)?, latest));
+            }
+        }
+    }
+
+    fn game_over(&mut self, channel: &mut Channel, side: Side, verdict: Verdict) {
+        if self.wants.result {
+            let outcome = match verdict.winner {
+                Some(Winner::Draw) => "draw",
+                Some(winner) if winner == side.into() => "win",
+                _ => "loss",
+            };
+            channel.say(format_args!("result {outcome} {}", verdict.reason));
+        }
+    }
+
+    fn takes_openings(&self) -> bool {
+        self.wants.setup
+    }
+}

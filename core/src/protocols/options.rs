@@ -1,0 +1,54 @@
+//! The options that an engine declares in its handshake.
+
+use super::Setup;
+use super::channel::Channel;
+use super::transcript::excerpt;
+use crate::suggest;
+
+/// More than any engine has, so that one that never stops declaring cannot fill the memory.
+const MOST_OPTIONS: usize = 4096;
+
+pub(super) struct EngineOption {
+    pub name: String,
+    pub is_button: bool,
+}
+
+#[derive(Default)]
+pub(super) struct Declared(Vec<EngineOption>);
+
+impl Declared {
+    pub fn add(&mut self, name: &str, is_button: bool) {
+        if self.0.len() < MOST_OPTIONS {
+            let name = excerpt(name).into_owned();
+            self.0.push(EngineOption { name, is_button });
+        }
+    }
+
+    pub fn find(&self, name: &str) -> Option<&EngineOption> {
+        self.0
+            .iter()
+            .find(|option| option.name.eq_ignore_ascii_case(name))
+    }
+
+    /// The engine's spelling of an option, on which some insist. One that it did not declare is
+    /// sent all the same, with a warning: a tournament's options go to every engine alike.
+    pub fn spell<'a>(&'a self, channel: &mut Channel, typed: &'a str) -> &'a str {
+        if let Some(option) = self.find(typed) {
+            return &option.name;
+        }
+        let names: Vec<&str> = self.0.iter().map(|option| option.name.as_str()).collect();
+        let hint = suggest::hint(typed, &names);
+        channel.warn(format!("it declares no option {typed:?}; {hint}"));
+        typed
+    }
+
+    /// The engine's option `name` with the brain's `threads`, unless the user has set it already.
+    pub fn threads(&self, name: &str, setup: &Setup) -> Option<(&str, u32)> {
+        let is_set = setup
+            .options
+            .iter()
+            .any(|(typed, _)| typed.eq_ignore_ascii_case(name));
+        let option = self.find(name).filter(|_| setup.threads > 1 && !is_set)?;
+        Some((&option.name, setup.threads))
+    }
+}
