@@ -4,7 +4,9 @@
 
 pub mod brain;
 pub mod builtin;
+pub mod competition;
 pub mod diagram;
+pub mod formats;
 pub mod game;
 pub mod games;
 pub mod key;
@@ -14,6 +16,7 @@ pub mod played;
 pub mod player;
 pub mod protocols;
 pub mod random;
+pub mod ratings;
 pub mod referee;
 pub mod spec;
 pub mod suggest;

@@ -1,0 +1,144 @@
+//! Which games are wanted, and taking in their results in any order.
+
+use super::sheet::{Counts, Match};
+use super::{Competition, Fixture, GameScore, Pairing, Tally};
+use crate::key::{GameKey, MatchKey, TableKey};
+
+impl Competition {
+    /// Games with an index below this are or were wanted. It grows when a knockout match is tied,
+    /// drops when a sequential test decides, and is 0 for a match that a withdrawal annulled.
+    pub fn games_due(&self, key: MatchKey) -> u32 {
+        match self.pairing(key) {
+            Some(pairing) if self.stands(key, pairing) => {
+                self.state(key).map_or(pairing.games, |state| state.due)
+            }
+            _ => 0,
+        }
+    }
+
+    /// Whether the game is due and has no result yet.
+    pub fn wants(&self, game: GameKey) -> bool {
+        let recorded = |state: &Match| state.has(game.index);
+        game.index < self.games_due(game.of_match)
+            && !self.state(game.of_match).is_some_and(recorded)
+    }
+
+    /// The sides and opening of any game that its match could come to, wanted or not.
+    pub fn fixture(&self, game: GameKey) -> Option<Fixture> {
+        let pairing = self.pairing(game.of_match)?;
+        let possible = game.index < pairing.games + self.format.most_extra_games();
+        possible.then(|| self.terms.fixture(pairing, game.index))
+    }
+
+    /// Takes in a result, and tells whether that completed its table. A repeat is ignored, and so
+    /// is a game past the end of its match.
+    pub fn record(&mut self, game: GameKey, score: GameScore) -> bool {
+        if self.fixture(game).is_none() {
+            return false;
+        }
+        let was_open = self.open.contains(&game.of_match.table);
+        self.change_match(game.of_match, |state| {
+            if !state.has(game.index) {
+                state.waiting.insert(game.index, score);
+            }
+        });
+        was_open && !self.open.contains(&game.of_match.table)
+    }
+
+    /// The match's games up to its first missing one. Later results wait in memory.
+    pub fn tally(&self, key: MatchKey) -> Option<&Tally> {
+        self.state(key).map(|state| &state.tally)
+    }
+
+    /// Puts a stored tally in place of the match's results. Record the games from
+    /// [`Tally::settled`] on again afterwards.
+    pub fn restore_match(&mut self, key: MatchKey, tally: Tally) {
+        let Some(pairing) = self.pairing(key) else {
+            return;
+        };
+        let due = self.format.games_due(pairing.games, &tally);
+        self.change_match(key, |state| {
+            *state = Match {
+                due: due.max(tally.settled()),
+                tally,
+                ..Match::unplayed(pairing)
+            };
+        });
+    }
+
+    /// Forgets the match's results. Record the games that still stand again afterwards.
+    pub fn reset_match(&mut self, key: MatchKey) {
+        self.restore_match(key, Tally::default());
+    }
+
+    fn pairing(&self, key: MatchKey) -> Option<Pairing> {
+        self.table(key.table)?.drawn(key.number)
+    }
+
+    fn state(&self, key: MatchKey) -> Option<&Match> {
+        self.sheets.get(&key.table)?.matches.get(&key.number)
+    }
+
+    fn stands(&self, key: MatchKey, pairing: Pairing) -> bool {
+        let present = self.present_in(key.table.stage);
+        present(pairing.first) && present(pairing.second)
+    }
+
+    /// Applies `change`, then folds in the results that are next in schedule order.
+    fn change_match(&mut self, key: MatchKey, change: impl FnOnce(&mut Match)) {
+        let Some(pairing) = self.pairing(key) else {
+            return;
+        };
+        let stands = self.stands(key, pairing);
+        let Some(sheet) = self.sheets.get_mut(&key.table) else {
+            return;
+        };
+        let state = sheet.matches.entry(key.number);
+        let state = state.or_insert_with(|| Match::unplayed(pairing));
+        let before = state.counts();
+        change(state);
+        while state.tally.settled() < state.due
+            && let Some(score) = state.waiting.remove(&state.tally.settled())
+        {
+            let turn = self.terms.turn(pairing, state.tally.settled());
+            state.tally.add(score, turn);
+            if !turn.opens_pair {
+                state.due = self.format.games_due(pairing.games, &state.tally);
+            }
+        }
+        if state.tally.settled() == state.due {
+            state.waiting.clear();
+        }
+        if stands {
+            let mut counts = sheet.counts;
+            counts += state.counts();
+            counts -= before;
+            self.set_counts(key.table, counts);
+        }
+    }
+
+    pub(super) fn recount(&mut self, key: TableKey) {
+        if let Some(sheet) = self.sheets.get(&key) {
+            let counts = sheet.count_afresh(self.present_in(key.stage));
+            self.set_counts(key, counts);
+            self.outlook.take();
+        }
+    }
+
+    fn set_counts(&mut self, key: TableKey, counts: Counts) {
+        let was_at_rest = self.is_at_rest();
+        let Some(sheet) = self.sheets.get_mut(&key) else {
+            return;
+        };
+        self.counts += counts;
+        self.counts -= std::mem::replace(&mut sheet.counts, counts);
+        if sheet.is_open() {
+            self.open.insert(key);
+        } else {
+            self.open.remove(&key);
+        }
+        if was_at_rest || self.is_at_rest() {
+            self.outlook.take();
+        }
+    }
+}

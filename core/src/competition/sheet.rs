@@ -1,0 +1,103 @@
+//! A table with its results so far, and the running counts that make progress cheap to ask for.
+
+use std::collections::BTreeMap;
+use std::ops::{AddAssign, SubAssign};
+
+use super::table::{Pairing, Table};
+use super::tally::{GameScore, Tally};
+
+#[derive(Debug, Clone)]
+pub(super) struct Sheet {
+    pub table: Table,
+    /// Only the matches that have a result.
+    pub matches: BTreeMap<u32, Match>,
+    pub counts: Counts,
+}
+
+#[derive(Debug, Clone)]
+pub(super) struct Match {
+    pub tally: Tally,
+    /// Results that arrived before an earlier game's, by index.
+    pub waiting: BTreeMap<u32, GameScore>,
+    pub due: u32,
+}
+
+/// Games, without those that a withdrawal annulled.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Counts {
+    pub due: u64,
+    pub settled: u64,
+    pub waiting: u64,
+}
+
+impl Sheet {
+    pub fn new(table: Table) -> Self {
+        Self {
+            table,
+            matches: BTreeMap::new(),
+            counts: Counts::default(),
+        }
+    }
+
+    pub fn is_open(&self) -> bool {
+        self.counts.settled < self.counts.due
+    }
+
+    /// The matches with a result between members that are `present`.
+    pub fn played(&self, present: impl Fn(u32) -> bool) -> impl Iterator<Item = (Pairing, &Match)> {
+        self.matches.iter().filter_map(move |(&number, state)| {
+            let pairing = self.table.drawn(number)?;
+            (present(pairing.first) && present(pairing.second)).then_some((pairing, state))
+        })
+    }
+
+    pub fn count_afresh(&self, present: impl Fn(u32) -> bool) -> Counts {
+        let mut counts = Counts {
+            due: self.table.games_among(&present),
+            ..Counts::default()
+        };
+        for (pairing, state) in self.played(&present) {
+            counts += state.counts();
+            counts.due -= u64::from(pairing.games);
+        }
+        counts
+    }
+}
+
+impl Match {
+    pub fn unplayed(pairing: Pairing) -> Self {
+        Self {
+            tally: Tally::default(),
+            waiting: BTreeMap::new(),
+            due: pairing.games,
+        }
+    }
+
+    pub fn has(&self, index: u32) -> bool {
+        index < self.tally.settled() || self.waiting.contains_key(&index)
+    }
+
+    pub fn counts(&self) -> Counts {
+        Counts {
+            due: self.due.into(),
+            settled: self.tally.settled().into(),
+            waiting: self.waiting.len() as u64,
+        }
+    }
+}
+
+impl AddAssign for Counts {
+    fn add_assign(&mut self, other: Self) {
+        self.due += other.due;
+        self.settled += other.settled;
+        self.waiting += other.waiting;
+    }
+}
+
+impl SubAssign for Counts {
+    fn sub_assign(&mut self, other: Self) {
+        self.due -= other.due;
+        self.settled -= other.settled;
+        self.waiting -= other.waiting;
+    }
+}

@@ -1,0 +1,145 @@
+//! Standings and cross tables, as they are shown.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::ranking::Scores;
+use super::{Competition, Place};
+use crate::key::TableKey;
+use crate::ratings::{self, Encounter, Estimate};
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Standing {
+    /// From 1. No two share one.
+    pub rank: u32,
+    pub entrant: u32,
+    pub points: f64,
+    pub wins: u64,
+    pub draws: u64,
+    /// Includes games that neither brain started.
+    pub losses: u64,
+    pub forfeits: u64,
+    pub byes: u32,
+    /// `None` without a rated game.
+    pub elo: Option<Estimate>,
+    /// Only the seeding separates this place from a neighbouring one.
+    pub by_seed: bool,
+    pub withdrawn: bool,
+}
+
+/// A table with the results of its own games.
+#[derive(Debug, Clone, PartialEq)]
+pub struct TableView {
+    pub stage: u32,
+    pub name: String,
+    pub standings: Vec<Standing>,
+    /// One for each two brains that are drawn to meet, by row and then column. In a table of more
+    /// than 100,000 matches, only those with a result.
+    pub meetings: Vec<Meeting>,
+}
+
+/// A cell of the cross table above its diagonal.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Meeting {
+    /// Places in the table's standings, from 0.
+    pub row: u32,
+    pub column: u32,
+    /// The row's results against the column.
+    pub wins: u64,
+    pub draws: u64,
+    pub losses: u64,
+    /// Games that neither started. They are not among the losses.
+    pub unstarted: u64,
+}
+
+const MOST_EMPTY_CELLS: u32 = 100_000;
+
+impl Competition {
+    /// Every entrant, best first, with the totals of the whole tournament.
+    pub fn standings(&self) -> Vec<Standing> {
+        let scores = self.scores();
+        let elo = ratings::fit(scores.rows.len(), &scores.encounters());
+        let places = self.format.places(self, &scores, &elo);
+        self.list(&places, &scores, &elo, u32::MAX)
+    }
+
+    /// `None` if there is no such table.
+    pub fn table_view(&self, key: TableKey) -> Option<TableView> {
+        let table = self.table(key)?;
+        let scores = self.scores_at(key);
+        let elo = ratings::fit(scores.rows.len(), &scores.encounters());
+        let places = self.format.places_at(self, table, &scores);
+        Some(TableView {
+            stage: key.stage,
+            name: table.name.clone(),
+            standings: self.list(&places, &scores, &elo, key.stage),
+            meetings: self.meetings(key, &places),
+        })
+    }
+
+    /// The rated results of the whole tournament.
+    pub fn encounters(&self) -> Vec<Encounter> {
+        self.scores().encounters()
+    }
+
+    fn list(
+        &self,
+        places: &[Place],
+        scores: &Scores,
+        elo: &[Option<Estimate>],
+        stage: u32,
+    ) -> Vec<Standing> {
+        let entrants = scores.rows.iter().map(|row| row.entrant);
+        let rows: HashMap<u32, usize> = entrants.zip(0..).collect();
+        let standing = |(rank, &Place { entrant, by_seed })| {
+            let row = rows[&entrant];
+            let totals = scores.rows[row];
+            Standing {
+                rank,
+                entrant,
+                points: totals.half_points as f64 / 2.0,
+                wins: totals.wins,
+                draws: totals.draws,
+                losses: totals.losses,
+                forfeits: totals.forfeits,
+                byes: totals.byes,
+                elo: elo[row],
+                by_seed,
+                withdrawn: self.stages_completed(entrant) < stage,
+            }
+        };
+        (1..).zip(places).map(standing).collect()
+    }
+
+    fn meetings(&self, key: TableKey, places: &[Place]) -> Vec<Meeting> {
+        let sheet = &self.sheets[&key];
+        let entrants = places.iter().map(|place| place.entrant);
+        let rows: HashMap<u32, u32> = entrants.zip(0..).collect();
+        let present = self.present_in(key.stage);
+        let drawn = sheet.table.match_count();
+        let empty = (sheet.table.pairings())
+            .take_while(|_| drawn <= MOST_EMPTY_CELLS)
+            .filter(|pairing| present(pairing.first) && present(pairing.second))
+            .map(|pairing| (pairing, None));
+        let played = (sheet.played(&present)).map(|(pairing, state)| (pairing, Some(&state.tally)));
+
+        let mut cells = BTreeMap::new();
+        for (pairing, tally) in empty.chain(played) {
+            let sides = [rows[&pairing.first], rows[&pairing.second]];
+            let upper = usize::from(sides[1] < sides[0]);
+            let (row, column) = (sides[upper], sides[1 - upper]);
+            let cell = cells.entry((row, column)).or_insert(Meeting {
+                row,
+                column,
+                ..Meeting::default()
+            });
+            if let Some(tally) = tally {
+                cell.wins += u64::from(tally.wins[upper]);
+                cell.draws += u64::from(tally.draws);
+                cell.losses += u64::from(tally.wins[1 - upper]);
+                cell.unstarted += u64::from(tally.unstarted);
+            }
+        }
+        let cells = cells.into_values();
+        cells.filter(|cell| cell.row != cell.column).collect()
+    }
+}

@@ -1,0 +1,187 @@
+//! A drawn group, round or bracket. Tables are stored as JSON, so no field may be renamed.
+
+use serde::{Deserialize, Serialize};
+
+use crate::key::TableKey;
+
+/// Who meets whom. It holds no results, and a round robin's size does not grow with its matches.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Table {
+    pub key: TableKey,
+    pub name: String,
+    pub(crate) members: Vec<u32>,
+    pub(crate) schedule: Schedule,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(crate) byes: Vec<u32>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(crate) enum Schedule {
+    /// Unless `balanced`, the brain that the tournament lists first begins each match.
+    RoundRobin {
+        games: u32,
+        balanced: bool,
+    },
+    /// The first `heroes` members meet the others.
+    Gauntlet {
+        heroes: u32,
+        games: u32,
+        balanced: bool,
+    },
+    Listed(Vec<Pairing>),
+}
+
+/// One match as it was drawn.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(from = "[u32; 4]", into = "[u32; 4]")]
+pub(crate) struct Pairing {
+    /// Begins the first game.
+    pub first: u32,
+    pub second: u32,
+    pub games: u32,
+    /// The number of its first opening, which is above 0 in a rematch.
+    pub opening: u32,
+}
+
+impl From<[u32; 4]> for Pairing {
+    fn from([first, second, games, opening]: [u32; 4]) -> Self {
+        Self {
+            first,
+            second,
+            games,
+            opening,
+        }
+    }
+}
+
+impl From<Pairing> for [u32; 4] {
+    fn from(pairing: Pairing) -> Self {
+        let Pairing {
+            first,
+            second,
+            games,
+            opening,
+        } = pairing;
+        [first, second, games, opening]
+    }
+}
+
+impl Pairing {
+    pub fn new(first: u32, second: u32, games: u32) -> Self {
+        Self::from([first, second, games, 0])
+    }
+}
+
+impl Table {
+    pub(crate) fn new(key: TableKey, name: String, members: Vec<u32>, schedule: Schedule) -> Self {
+        Self {
+            key,
+            name,
+            members,
+            schedule,
+            byes: Vec::new(),
+        }
+    }
+
+    /// The entrants at this table, those with a bye included.
+    pub fn members(&self) -> &[u32] {
+        &self.members
+    }
+
+    pub fn match_count(&self) -> u32 {
+        let size = self.members.len() as u32;
+        match &self.schedule {
+            Schedule::RoundRobin { .. } => size * size.saturating_sub(1) / 2,
+            Schedule::Gauntlet { heroes, .. } => heroes * (size - heroes),
+            Schedule::Listed(pairings) => pairings.len() as u32,
+        }
+    }
+
+    /// The entrants of a match, the one who begins its first game first.
+    ///
+    /// # Panics
+    /// If `number` is not below [`Table::match_count`].
+    pub fn pairing(&self, number: u32) -> (u32, u32) {
+        let pairing = self.drawn(number).expect("the table has this match");
+        (pairing.first, pairing.second)
+    }
+
+    pub(crate) fn drawn(&self, number: u32) -> Option<Pairing> {
+        if number >= self.match_count() {
+            return None;
+        }
+        let size = self.members.len() as u32;
+        let ((first, second), games, balanced) = match self.schedule {
+            Schedule::Listed(ref pairings) => return Some(pairings[number as usize]),
+            Schedule::RoundRobin { games, balanced } => {
+                (round_robin_seats(size, number), games, balanced)
+            }
+            Schedule::Gauntlet {
+                heroes,
+                games,
+                balanced,
+            } => (gauntlet_seats(size, heroes, number), games, balanced),
+        };
+        let (first, second) = (self.members[first as usize], self.members[second as usize]);
+        Some(if balanced || first < second {
+            Pairing::new(first, second, games)
+        } else {
+            Pairing::new(second, first, games)
+        })
+    }
+
+    pub(crate) fn pairings(&self) -> impl Iterator<Item = Pairing> {
+        (0..).map_while(|number| self.drawn(number))
+    }
+
+    /// The games drawn between the members that are `present`.
+    pub(crate) fn games_among(&self, present: impl Fn(u32) -> bool) -> u64 {
+        let count = |members: &[u32]| members.iter().filter(|&&m| present(m)).count() as u64;
+        match &self.schedule {
+            Schedule::RoundRobin { games, .. } => {
+                let size = count(&self.members);
+                size * size.saturating_sub(1) / 2 * u64::from(*games)
+            }
+            Schedule::Gauntlet { heroes, games, .. } => {
+                let (heroes, others) = self.members.split_at(*heroes as usize);
+                count(heroes) * count(others) * u64::from(*games)
+            }
+            Schedule::Listed(pairings) => pairings
+                .iter()
+                .filter(|pairing| present(pairing.first) && present(pairing.second))
+                .map(|pairing| u64::from(pairing.games))
+                .sum(),
+        }
+    }
+}
+
+/// Berger's tables. Even seats begin once more than odd ones when `size` is even; otherwise all
+/// begin equally often.
+fn round_robin_seats(size: u32, number: u32) -> (u32, u32) {
+    let circle = (size - 1) | 1;
+    let (round, board) = (number / (size / 2), number % (size / 2));
+    let pivot = round * circle.div_ceil(2) % circle;
+    // In an odd field the pivot sits out; in an even one it meets the seat outside the circle.
+    let (one, other) = match board + size % 2 {
+        0 => (pivot, circle),
+        step => ((pivot + step) % circle, (pivot + circle - step) % circle),
+    };
+    let (low, high) = (one.min(other), one.max(other));
+    if (low + high) % 2 == 1 {
+        (low, high)
+    } else {
+        (high, low)
+    }
+}
+
+/// In each round every hero meets its next opponent.
+fn gauntlet_seats(size: u32, heroes: u32, number: u32) -> (u32, u32) {
+    let (round, hero) = (number / heroes, number % heroes);
+    let other = (round + hero) % (size - heroes);
+    if (hero + other) % 2 == 0 {
+        (hero, heroes + other)
+    } else {
+        (heroes + other, hero)
+    }
+}

@@ -1,0 +1,75 @@
+//! Who begins each game of a match, and from which opening.
+
+use super::table::Pairing;
+use super::tally::Turn;
+
+/// What holds for every match of a tournament.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Terms {
+    /// Games in each match.
+    pub games: u32,
+    pub alternate: bool,
+    /// Games are counted in twos, even if sides don't alternate.
+    pub(super) paired: bool,
+}
+
+/// A game to be played.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Fixture {
+    pub first: u32,
+    pub second: u32,
+    /// Which of the tournament's openings, from 0.
+    pub opening: u64,
+}
+
+impl Terms {
+    /// Whether the brain that begins a match begins more of its games, so that it must be evened
+    /// out over the tournament.
+    pub fn needs_balance(self) -> bool {
+        self.alternate && self.games % 2 == 1
+    }
+
+    /// How many openings `games` games use up.
+    pub fn openings(self, games: u32) -> u32 {
+        if self.alternate {
+            games.div_ceil(2)
+        } else {
+            games
+        }
+    }
+
+    /// A match that `preferred` begins if there is anything to balance, else the first listed.
+    pub fn pairing(self, preferred: u32, other: u32) -> Pairing {
+        if self.needs_balance() || preferred < other {
+            Pairing::new(preferred, other, self.games)
+        } else {
+            Pairing::new(other, preferred, self.games)
+        }
+    }
+
+    pub(super) fn turn(self, pairing: Pairing, index: u32) -> Turn {
+        // Tie-break games start a pair of their own, even after an odd number of games.
+        let nth = index.checked_sub(pairing.games).unwrap_or(index);
+        Turn {
+            reversed: self.alternate && index % 2 == 1,
+            opens_pair: self.paired && nth % 2 == 0 && index + 1 != pairing.games,
+        }
+    }
+
+    pub(super) fn fixture(self, pairing: Pairing, index: u32) -> Fixture {
+        let opening = match index.checked_sub(pairing.games) {
+            None => self.openings(index + 1),
+            Some(extra) => self.openings(pairing.games) + self.openings(extra + 1),
+        };
+        let (first, second) = if self.turn(pairing, index).reversed {
+            (pairing.second, pairing.first)
+        } else {
+            (pairing.first, pairing.second)
+        };
+        Fixture {
+            first,
+            second,
+            opening: u64::from(pairing.opening) + u64::from(opening) - 1,
+        }
+    }
+}

@@ -1,0 +1,29 @@
+//! Games that were played elsewhere. Their table is handed in, and nothing is drawn.
+
+use super::{Format, IMPORTED, Outlook};
+use crate::competition::{Competition, Table};
+
+#[derive(Debug)]
+pub(super) struct Imported;
+
+impl Format for Imported {
+    fn spec(&self) -> String {
+        IMPORTED.to_owned()
+    }
+
+    fn draw(&self, _: &Competition) -> Vec<Table> {
+        Vec::new()
+    }
+
+    fn outlook(&self, _: &Competition) -> Outlook {
+        Outlook::games(0)
+    }
+
+    fn counts_pairs(&self, _: bool) -> bool {
+        false
+    }
+
+    fn rated_by_default(&self) -> bool {
+        false
+    }
+}

@@ -1,0 +1,150 @@
+//! Tournament formats. Each is a pure function from entrants, seed and results to tables.
+
+mod gauntlet;
+mod imported;
+mod round_robin;
+mod sequential;
+
+use std::fmt::Debug;
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use crate::competition::{Competition, Place, Scores, Table, Tally, Terms, TieBreaks};
+use crate::key::TableKey;
+use crate::ratings::Estimate;
+use crate::ratings::sprt::SprtStatus;
+use crate::spec::{Spec, SpecError};
+
+type Parser = fn(&mut Spec) -> Result<Arc<dyn Format>, SpecError>;
+
+const REGISTRY: &[(&str, Parser)] = &[
+    (round_robin::NAME, round_robin::parse),
+    (gauntlet::NAME, gauntlet::parse),
+    (sequential::NAME, sequential::parse),
+];
+
+/// The format of games that were played elsewhere. Users can't choose it.
+pub const IMPORTED: &str = "imported";
+
+/// A format with its options. Nothing it returns may depend on the order in which results arrived.
+pub(crate) trait Format: Debug + Send + Sync {
+    /// The canonical spec.
+    fn spec(&self) -> String;
+
+    /// The tables that the results so far call for. It may repeat ones that were added.
+    fn draw(&self, competition: &Competition) -> Vec<Table>;
+
+    /// What is still to come. Results may matter to it only while no game is due.
+    fn outlook(&self, competition: &Competition) -> Outlook;
+
+    /// Refuses, in words for the user, a field that the format can't play.
+    fn admit(&self, _entrants: u32, _terms: Terms) -> Result<(), String> {
+        Ok(())
+    }
+
+    /// Every entrant, best first. `scores` and `elo` are those of the whole tournament.
+    fn places(&self, _: &Competition, scores: &Scores, _elo: &[Option<Estimate>]) -> Vec<Place> {
+        scores.ranking(TieBreaks::Usual, u32::MAX)
+    }
+
+    /// The members of one table, best first. `scores` are those of that table.
+    fn places_at(&self, _: &Competition, table: &Table, scores: &Scores) -> Vec<Place> {
+        scores.ranking(TieBreaks::Usual, table.key.stage)
+    }
+
+    /// The length of a match that was drawn with `planned` games. It may change only after a pair,
+    /// or a game that is in none.
+    fn games_due(&self, planned: u32, _: &Tally) -> u32 {
+        planned
+    }
+
+    /// How far [`Format::games_due`] can exceed the planned games.
+    fn most_extra_games(&self) -> u32 {
+        0
+    }
+
+    fn default_games(&self) -> u32 {
+        2
+    }
+
+    /// Whether two games in a row make one sample.
+    fn counts_pairs(&self, alternate: bool) -> bool {
+        alternate
+    }
+
+    fn bye_half_points(&self, _: Terms) -> u64 {
+        0
+    }
+
+    fn rated_by_default(&self) -> bool {
+        true
+    }
+
+    fn sprt(&self, _: &Competition) -> Option<SprtStatus> {
+        None
+    }
+}
+
+#[derive(Debug, Clone)]
+pub(crate) struct Outlook {
+    /// The games of tables that are yet to be added, or `None` if the total can't be told.
+    pub undrawn_games: Option<u64>,
+    /// Why the tournament ends short of its aim.
+    pub note: Option<String>,
+}
+
+impl Outlook {
+    fn games(undrawn_games: u64) -> Self {
+        Self {
+            undrawn_games: Some(undrawn_games),
+            note: None,
+        }
+    }
+
+    /// For a format whose tables are all drawn at the start.
+    fn of_one_stage(competition: &Competition) -> Self {
+        let tables = competition.next_tables();
+        let active = |entrant| competition.is_active(entrant);
+        Self::games(tables.iter().map(|table| table.games_among(active)).sum())
+    }
+}
+
+fn parse(text: &str) -> Result<Arc<dyn Format>, SpecError> {
+    let mut spec = Spec::parse(text)?;
+    let (_, parser) = spec.look_up("format", REGISTRY, |(name, _)| name)?;
+    let format = parser(&mut spec)?;
+    spec.finish()?;
+    Ok(format)
+}
+
+pub(crate) fn of_plan(text: &str) -> Result<Arc<dyn Format>, SpecError> {
+    match text {
+        IMPORTED => Ok(Arc::new(imported::Imported)),
+        _ => parse(text),
+    }
+}
+
+/// The one spelling of a format, which leaves out options at their defaults.
+pub fn canonical(spec: &str) -> Result<String, SpecError> {
+    Ok(parse(spec)?.spec())
+}
+
+/// Whether a tournament in this format moves the ladder unless it says otherwise.
+pub fn rated_by_default(spec: &str) -> bool {
+    of_plan(spec).map_or(true, |format| format.rated_by_default())
+}
+
+/// The key of a table that has its stage to itself.
+pub(crate) fn only_table(stage: u32) -> TableKey {
+    TableKey { stage, number: 0 }
+}
+
+pub(crate) fn stage_keys(stage: u32) -> RangeInclusive<TableKey> {
+    let number = u32::MAX;
+    only_table(stage)..=TableKey { stage, number }
+}
+
+/// An option for [`crate::spec::spell`].
+fn unless_default<T: PartialEq + ToString>(value: T, default: T) -> Option<String> {
+    (value != default).then(|| value.to_string())
+}

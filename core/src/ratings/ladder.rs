@@ -1,0 +1,67 @@
+//! Ratings that last across tournaments.
+
+use serde::{Deserialize, Serialize};
+
+use super::solver::{self, Link, Prior};
+use super::{ELO_PER_LOGIT, Encounter};
+
+/// However much a brain has played, its rating can still move.
+pub const DEVIATION_FLOOR: f64 = 30.0;
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Rating {
+    pub rating: f64,
+    /// One standard deviation, against the opponents that the brain has met.
+    pub deviation: f64,
+}
+
+impl Default for Rating {
+    fn default() -> Self {
+        Self {
+            rating: 1500.0,
+            deviation: 350.0,
+        }
+    }
+}
+
+impl Rating {
+    /// The rating of a brain whose files have changed.
+    pub fn with_deviation_reset(self) -> Self {
+        Self {
+            rating: self.rating,
+            ..Self::default()
+        }
+    }
+}
+
+/// Each brain's rating after a tournament, and its rated games there. All games are fitted at once
+/// with the earlier ratings as priors, so their order can't matter and no number of them overshoots.
+pub fn update(priors: &[Rating], encounters: &[Encounter]) -> Vec<(Rating, u64)> {
+    let mut updated: Vec<(Rating, u64)> = priors.iter().map(|&prior| (prior, 0)).collect();
+    let mut links = Vec::new();
+    for encounter in encounters.iter().filter(|encounter| encounter.is_telling()) {
+        let link = Link::from(encounter);
+        for brain in link.ends {
+            updated[brain].1 += encounter.samples.games();
+        }
+        links.push(link);
+    }
+    let belief = |prior: &Rating| {
+        let spread = prior.deviation.max(DEVIATION_FLOOR) / ELO_PER_LOGIT;
+        Prior {
+            mean: prior.rating / ELO_PER_LOGIT,
+            precision: 1.0 / (spread * spread),
+        }
+    };
+    let beliefs: Vec<Prior> = priors.iter().map(belief).collect();
+    let strengths = solver::solve(&beliefs, &links);
+    let (_, curvature) = solver::derivatives(&beliefs, &links, &strengths);
+    for (brain, (rating, games)) in updated.iter_mut().enumerate() {
+        if *games > 0 {
+            let deviation = ELO_PER_LOGIT / curvature.diagonal[brain].sqrt();
+            rating.rating = strengths[brain] * ELO_PER_LOGIT;
+            rating.deviation = deviation.max(DEVIATION_FLOOR);
+        }
+    }
+    updated
+}

@@ -1,0 +1,165 @@
+//! Maximum-likelihood strengths in log-odds, by Newton's method with conjugate gradients, so that
+//! a step costs in proportion to the pairs that have met.
+
+use super::{Encounter, expected_score};
+
+const MOST_STEPS: usize = 500;
+const TOLERANCE: f64 = 1e-8;
+
+/// Games between two nodes.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Link {
+    pub ends: [usize; 2],
+    pub games: f64,
+    /// Those of the first end.
+    pub points: f64,
+    /// Added to the first end's lead.
+    pub offset: f64,
+}
+
+/// A normal belief about a node's strength. With no precision it is only where the search starts.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Prior {
+    pub mean: f64,
+    pub precision: f64,
+}
+
+impl From<&Encounter> for Link {
+    fn from(encounter: &Encounter) -> Self {
+        Self {
+            ends: [encounter.first as usize, encounter.second as usize],
+            games: encounter.samples.games() as f64,
+            points: encounter.samples.points(),
+            offset: 0.0,
+        }
+    }
+}
+
+impl Link {
+    pub fn gap(&self, values: &[f64]) -> f64 {
+        values[self.ends[0]] - values[self.ends[1]]
+    }
+
+    /// The first end's expected score in one game.
+    pub fn expected(&self, strengths: &[f64]) -> f64 {
+        expected_score(self.gap(strengths) + self.offset)
+    }
+
+    /// The Fisher information, which is also the variance of the points if no game is drawn. It
+    /// stays above zero so that even a hopeless pairing keeps its ends connected.
+    pub fn information(&self, expected: f64) -> f64 {
+        self.games * (expected * (1.0 - expected)).max(1e-12)
+    }
+}
+
+/// The most likely strengths. Without priors they exist only if points flow both ways across every
+/// cut of a connected pool, and each pool may come out shifted by any amount.
+pub(super) fn solve(priors: &[Prior], links: &[Link]) -> Vec<f64> {
+    let mut strengths: Vec<f64> = priors.iter().map(|prior| prior.mean).collect();
+    for _ in 0..MOST_STEPS {
+        let (gradient, curvature) = derivatives(priors, links, &strengths);
+        let step = curvature.solve(gradient);
+        let widest = links.iter().map(|link| link.gap(&step).abs());
+        let widest = widest.fold(0.0, f64::max);
+        // A logistic's curvature changes at most by e^widest along the step, so this fraction of
+        // it always improves the likelihood, and tends to the whole step near the answer.
+        let fraction = if widest > TOLERANCE {
+            libm::log1p(widest) / widest
+        } else {
+            1.0
+        };
+        for (strength, change) in strengths.iter_mut().zip(&step) {
+            *strength += fraction * change;
+        }
+        if widest <= TOLERANCE {
+            break;
+        }
+    }
+    strengths
+}
+
+/// The negated Hessian of the log-likelihood: a weighted graph Laplacian plus the priors.
+pub(super) struct Curvature {
+    pub diagonal: Vec<f64>,
+    links: Vec<([usize; 2], f64)>,
+}
+
+/// The gradient and curvature of the log-likelihood.
+pub(super) fn derivatives(
+    priors: &[Prior],
+    links: &[Link],
+    strengths: &[f64],
+) -> (Vec<f64>, Curvature) {
+    let pull = |(prior, strength): (&Prior, &f64)| prior.precision * (prior.mean - strength);
+    let mut gradient: Vec<f64> = priors.iter().zip(strengths).map(pull).collect();
+    let mut diagonal: Vec<f64> = priors.iter().map(|prior| prior.precision).collect();
+    let mut weights = Vec::with_capacity(links.len());
+    for link in links {
+        let [first, second] = link.ends;
+        let expected = link.expected(strengths);
+        let surprise = link.points - link.games * expected;
+        let information = link.information(expected);
+        gradient[first] += surprise;
+        gradient[second] -= surprise;
+        diagonal[first] += information;
+        diagonal[second] += information;
+        weights.push((link.ends, information));
+    }
+    // A Laplacian is singular. This trace of damping slows no step and moves no answer.
+    for entry in &mut diagonal {
+        *entry += *entry * 1e-13 + 1e-12;
+    }
+    let links = weights;
+    (gradient, Curvature { diagonal, links })
+}
+
+impl Curvature {
+    fn times(&self, vector: &[f64]) -> Vec<f64> {
+        let scaled = self.diagonal.iter().zip(vector);
+        let mut product: Vec<f64> = scaled.map(|(entry, value)| entry * value).collect();
+        for &([first, second], weight) in &self.links {
+            product[first] -= weight * vector[second];
+            product[second] -= weight * vector[first];
+        }
+        product
+    }
+
+    /// Conjugate gradients, preconditioned by the diagonal.
+    fn solve(&self, mut residual: Vec<f64>) -> Vec<f64> {
+        let precondition = |residual: &[f64]| -> Vec<f64> {
+            let entries = residual.iter().zip(&self.diagonal);
+            entries.map(|(value, entry)| value / entry).collect()
+        };
+        let mut solution = vec![0.0; residual.len()];
+        let mut direction = precondition(&residual);
+        let mut size = dot(&residual, &direction);
+        let small_enough = (size * 1e-8).max(1e-20);
+        for _ in 0..2 * residual.len() + 10 {
+            if size <= small_enough {
+                break;
+            }
+            let image = self.times(&direction);
+            let bend = dot(&direction, &image);
+            if bend <= 0.0 {
+                break;
+            }
+            add_scaled(&mut solution, size / bend, &direction);
+            add_scaled(&mut residual, -size / bend, &image);
+            let mut next = precondition(&residual);
+            let next_size = dot(&residual, &next);
+            add_scaled(&mut next, next_size / size, &direction);
+            (direction, size) = (next, next_size);
+        }
+        solution
+    }
+}
+
+fn dot(one: &[f64], other: &[f64]) -> f64 {
+    one.iter().zip(other).map(|(x, y)| x * y).sum()
+}
+
+pub(super) fn add_scaled(target: &mut [f64], factor: f64, source: &[f64]) {
+    for (target, source) in target.iter_mut().zip(source) {
+        *target += factor * source;
+    }
+}
