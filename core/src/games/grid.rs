@@ -41,6 +41,9 @@ impl From<Move> for Point {
     }
 }
 
+pub(super) const ORTHOGONALS: [(i8, i8); 4] = [(1, 0), (-1, 0), (0, 1), (0, -1)];
+pub(super) const DIAGONALS: [(i8, i8); 4] = [(1, 1), (1, -1), (-1, 1), (-1, -1)];
+
 /// The code of a pass, which is no point's.
 pub(super) const PASS: Move = Move(u64::MAX);
 pub(super) const PASS_TEXT: &str = "pass";
@@ -66,6 +69,11 @@ impl Grid {
         }
     }
 
+    pub const fn without_column_i(mut self) -> Self {
+        self.skips_i = true;
+        self
+    }
+
     pub const fn with_first_row_on_top(mut self) -> Self {
         self.first_row_on_top = true;
         self
@@ -86,6 +94,12 @@ impl Grid {
             from.y.wrapping_add_signed(dy),
         );
         (x < self.size && y < self.size).then_some(Point { x, y })
+    }
+
+    /// The points at these offsets that are on the board.
+    pub fn around(self, centre: Point, offsets: [(i8, i8); 4]) -> impl Iterator<Item = Point> {
+        let offsets = offsets.into_iter();
+        offsets.filter_map(move |offset| self.step(centre, offset))
     }
 
     /// Where one of the [`Self::SYMMETRIES`] takes a point.

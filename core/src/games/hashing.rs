@@ -12,6 +12,8 @@ pub(super) enum Fact {
     /// A point that restricts the next move, such as a ko.
     Restriction(Point),
     ToMove(Side),
+    /// Another pass would end the game.
+    Passed,
 }
 
 impl Fact {
@@ -23,6 +25,7 @@ impl Fact {
             Fact::Piece(side, point, level) => word(side.index() as u8, point, level),
             Fact::Restriction(point) => word(2, point, 0),
             Fact::ToMove(side) => word(3 + side.index() as u8, Point::new(0, 0), 0),
+            Fact::Passed => word(5, Point::new(0, 0), 0),
         }
     }
 
@@ -30,7 +33,7 @@ impl Fact {
         match self {
             Fact::Piece(side, point, level) => Fact::Piece(side, to(point), level),
             Fact::Restriction(point) => Fact::Restriction(to(point)),
-            Fact::ToMove(_) => self,
+            Fact::ToMove(_) | Fact::Passed => self,
         }
     }
 }

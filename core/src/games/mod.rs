@@ -12,13 +12,22 @@
 //! What only one game has, such as a FEN or a komi, is reached through [`downcast_game`] and
 //! [`downcast_position`].
 
+mod checkers;
 pub mod chess;
+pub mod draughts;
+pub mod go;
 pub mod gomoku;
 mod grid;
 mod hashing;
 mod in_a_row;
+mod margo;
+mod mega_tictactoe;
+mod nested;
+mod point_set;
+mod quixo;
 pub mod reversi;
 mod tictactoe;
+mod ultimate_tictactoe;
 
 use std::any::Any;
 use std::cmp::Ordering;
@@ -35,7 +44,15 @@ pub const REGISTRY: &[Entry] = &[
     reversi::REVERSI,
     chess::CHESS,
     chess::CHESS960,
+    checkers::CHECKERS,
+    draughts::DRAUGHTS,
+    go::GO,
+    quixo::QUIXO,
     tictactoe::TICTACTOE,
+    ultimate_tictactoe::ULTIMATE_TICTACTOE,
+    mega_tictactoe::MEGA_TICTACTOE,
+    margo::MARGO,
+    margo::SPARGO,
 ];
 
 /// How to make a game, and what to tell users about it.
@@ -138,6 +155,11 @@ fn by_score<T: Ord>([first, second]: [T; 2]) -> Winner {
         Ordering::Less => Winner::Second,
         Ordering::Equal => Winner::Draw,
     }
+}
+
+/// Whether a position that stood at the `earlier` hashes now stands for the third time.
+fn is_third_occurrence(hash: u64, earlier: &[u64]) -> bool {
+    earlier.iter().filter(|&&before| before == hash).count() >= 2
 }
 
 /// The places of the bits that are set, lowest first.

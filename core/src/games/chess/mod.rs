@@ -16,7 +16,7 @@ use shakmaty::{
 
 use self::move_code::{decode, encode};
 use super::grid::Grid;
-use super::{Entry, bad_start, ensure_unfinished, illegal, unreadable};
+use super::{Entry, bad_start, ensure_unfinished, illegal, is_third_occurrence, unreadable};
 use crate::diagram::{Cell, Colour, Diagram, Piece, Shape, Surface};
 use crate::game::{Game, Move, MoveError, Position, Side, StartError, Winner};
 use crate::random::Dice;
@@ -184,7 +184,6 @@ impl ChessPosition {
     /// Works out the hash and the winner of the board as it now stands.
     fn settle(&mut self) {
         self.hash = self.board.zobrist_hash::<Zobrist64>(EnPassantMode::Legal).0;
-        let repetitions = self.earlier.iter().filter(|&&hash| hash == self.hash);
         self.winner = if !self.has_a_move() {
             Some(match self.board.is_check() {
                 true => self.to_move().other().into(),
@@ -192,7 +191,7 @@ impl ChessPosition {
             })
         } else {
             let drawn = self.board.halfmoves() >= FIFTY_MOVES
-                || repetitions.count() >= 2
+                || is_third_occurrence(self.hash, &self.earlier)
                 || self.board.is_insufficient_material();
             drawn.then_some(Winner::Draw)
         };

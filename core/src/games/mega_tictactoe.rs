@@ -1,0 +1,20 @@
+//! Mega tic-tac-toe: play on any undecided board, and a full one goes to the majority.
+
+use std::sync::Arc;
+
+use super::Entry;
+use super::nested::{NOTATION, Nested};
+
+pub(super) const MEGA_TICTACTOE: Entry = Entry {
+    name: GAME.name,
+    summary: "Nine boards, all open; a full one goes to the majority",
+    notation: NOTATION,
+    options: &[],
+    build: |_| Ok(Arc::new(GAME)),
+};
+
+const GAME: Nested = Nested {
+    name: "mega-tictactoe",
+    move_picks_board: false,
+    majority_takes_full_board: true,
+};

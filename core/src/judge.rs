@@ -1,0 +1,65 @@
+//! Refereeing a bare list of moves, so that authors can check their own rules against these.
+
+use serde::{Deserialize, Serialize};
+
+use crate::game::{StartError, Winner};
+use crate::games;
+use crate::spec::SpecError;
+
+/// A game to judge. Other fields are ignored, so a line of an export will do.
+#[derive(Debug, Clone, Deserialize)]
+#[serde(expecting = "an object with \"game\" and \"moves\"")]
+pub struct Case {
+    pub game: String,
+    pub start: Option<String>,
+    pub moves: Vec<String>,
+}
+
+/// How things stand after the last legal move.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Ruling {
+    /// The number of legal moves before each move that was played.
+    pub legal_counts: Vec<usize>,
+    /// The legal moves now, sorted bytewise.
+    pub legal: Vec<String>,
+    pub winner: Option<Winner>,
+    /// The ply, from 0, of the move that was refused.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub illegal_at: Option<usize>,
+    /// Why it was refused.
+    #[serde(skip)]
+    pub objection: Option<String>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+pub enum CaseError {
+    #[error(transparent)]
+    Game(#[from] SpecError),
+    #[error(transparent)]
+    Start(#[from] StartError),
+}
+
+/// Plays the moves up to the first illegal one.
+pub fn judge(case: &Case) -> Result<Ruling, CaseError> {
+    let mut position = games::parse(&case.game)?.start(case.start.as_deref())?;
+    let mut legal_counts = Vec::with_capacity(case.moves.len());
+    let mut objection = None;
+    for text in &case.moves {
+        let count = position.legal_moves().len();
+        if let Err(error) = position.play_text(text) {
+            objection = Some(error.to_string());
+            break;
+        }
+        legal_counts.push(count);
+    }
+    let moves = position.legal_moves().into_iter();
+    let mut legal: Vec<String> = moves.map(|legal| position.move_text(legal)).collect();
+    legal.sort_unstable();
+    Ok(Ruling {
+        illegal_at: objection.is_some().then_some(legal_counts.len()),
+        legal_counts,
+        legal,
+        winner: position.winner(),
+        objection,
+    })
+}
