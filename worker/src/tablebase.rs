@@ -63,3 +63,60 @@ impl Tablebase for Syzygy {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use matchfarm_core::games;
+
+    use super::*;
+
+    const TABLES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/data/syzygy");
+
+    fn probe(tables: &dyn Tablebase, fen: &str) -> Result<Option<Winner>, String> {
+        let position = games::parse("chess").unwrap().start(Some(fen)).unwrap();
+        tables.probe(position.as_ref())
+    }
+
+    #[test]
+    fn results_respect_the_fifty_move_rule() {
+        use Winner::*;
+        let empty = tempfile::tempdir().unwrap();
+        let tables = open(&format!("{}:{TABLES}:", empty.path().display())).unwrap();
+        for (fen, expected) in [
+            ("8/8/8/4k3/8/8/8/KQ6 w - - 0 1", Some(First)),
+            ("8/8/8/4k3/8/8/8/KQ6 b - - 0 1", Some(First)),
+            ("kq6/8/8/8/4K3/8/8/8 w - - 0 1", Some(Second)),
+            // The queen hangs.
+            ("8/8/8/4k3/4Q3/8/8/K7 b - - 0 1", Some(Draw)),
+            // The opposition decides.
+            ("8/4k3/8/4K3/4P3/8/8/8 w - - 0 1", Some(Draw)),
+            ("8/4k3/8/4K3/4P3/8/8/8 b - - 0 1", Some(First)),
+            ("8/4k3/8/4K3/4P3/8/8/8 w - - 30 50", Some(Draw)),
+            // The rook needs more than ten plies to mate.
+            ("8/8/8/4k3/8/8/8/KR6 w - - 10 50", Some(First)),
+            ("8/8/8/4k3/8/8/8/KR6 w - - 90 90", Some(Draw)),
+            // No distance table, no table at all, castling rights.
+            ("8/8/8/4k3/8/8/8/KQ6 w - - 90 90", None),
+            ("8/8/8/4k3/8/8/8/KQQ5 w - - 0 1", None),
+            ("4k3/8/8/8/8/8/8/R3K3 w Q - 0 1", None),
+        ] {
+            assert_eq!(probe(tables.as_ref(), fen), Ok(expected), "{fen}");
+        }
+    }
+
+    #[test]
+    fn missing_and_damaged_tables_are_named() {
+        let folder = tempfile::tempdir().unwrap();
+        let path = folder.path().to_str().unwrap();
+        let refusal = |paths: &str| open(paths).err().unwrap();
+        assert!(refusal(path).contains("no Syzygy tables"));
+        assert!(refusal(&format!("{TABLES}:{path}/gone")).contains("/gone"));
+
+        fs::write(folder.path().join("KQvK.rtbw"), [0; 272]).unwrap();
+        let tables = open(path).unwrap();
+        let error = probe(tables.as_ref(), "8/8/8/4k3/8/8/8/KQ6 w - - 0 1").unwrap_err();
+        assert!(error.contains("damaged") && error.contains("KQvK"), "{error}");
+    }
+}

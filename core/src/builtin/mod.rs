@@ -4,6 +4,8 @@ mod budget;
 mod mcts;
 mod search;
 mod simple;
+#[cfg(test)]
+pub(crate) mod tests;
 
 use std::sync::Arc;
 use std::time::Duration;

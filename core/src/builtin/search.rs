@@ -34,7 +34,7 @@ struct Entry {
 
 /// A move at the root. Of equally good ones, the lowest `lot` is played.
 #[derive(Clone, Copy)]
-struct Candidate {
+pub(super) struct Candidate {
     legal: Move,
     lot: usize,
     value: i32,
@@ -105,7 +105,7 @@ pub(super) fn choose(
 }
 
 /// One move of each set that leads to rotated or mirrored positions, the most promising first.
-fn candidates(position: &dyn Position, dice: &mut Dice, budget: &mut Budget<'_>) -> Vec<Candidate> {
+pub(super) fn candidates(position: &dyn Position, dice: &mut Dice, budget: &mut Budget<'_>) -> Vec<Candidate> {
     let mut seen = HashSet::new();
     let is_new = |next: &dyn Position| seen.insert((next.symmetric_hash(), next.winner()));
     let glances = glance(position, dice, budget, is_new);

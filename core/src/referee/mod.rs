@@ -3,6 +3,8 @@
 mod adjudication;
 mod clock;
 mod swap2;
+#[cfg(test)]
+mod tests;
 mod verify;
 
 use std::sync::Arc;
