@@ -20,6 +20,7 @@ pub mod protocols;
 pub mod random;
 pub mod ratings;
 pub mod referee;
+pub mod serve;
 pub mod spec;
 pub mod suggest;
 pub mod text;

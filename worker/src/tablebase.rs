@@ -117,6 +117,9 @@ mod tests {
         fs::write(folder.path().join("KQvK.rtbw"), [0; 272]).unwrap();
         let tables = open(path).unwrap();
         let error = probe(tables.as_ref(), "8/8/8/4k3/8/8/8/KQ6 w - - 0 1").unwrap_err();
-        assert!(error.contains("damaged") && error.contains("KQvK"), "{error}");
+        assert!(
+            error.contains("damaged") && error.contains("KQvK"),
+            "{error}"
+        );
     }
 }

@@ -105,7 +105,11 @@ pub(super) fn choose(
 }
 
 /// One move of each set that leads to rotated or mirrored positions, the most promising first.
-pub(super) fn candidates(position: &dyn Position, dice: &mut Dice, budget: &mut Budget<'_>) -> Vec<Candidate> {
+pub(super) fn candidates(
+    position: &dyn Position,
+    dice: &mut Dice,
+    budget: &mut Budget<'_>,
+) -> Vec<Candidate> {
     let mut seen = HashSet::new();
     let is_new = |next: &dyn Position| seen.insert((next.symmetric_hash(), next.winner()));
     let glances = glance(position, dice, budget, is_new);

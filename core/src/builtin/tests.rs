@@ -40,7 +40,12 @@ fn untimed(spec: &str) -> Box<dyn Player + Send> {
     player(spec, Ticking::by(Duration::ZERO)).unwrap()
 }
 
-fn ask(brain: &mut dyn Player, game: &str, line: &str, seed: u64) -> Result<(String, Reply), Failure> {
+fn ask(
+    brain: &mut dyn Player,
+    game: &str,
+    line: &str,
+    seed: u64,
+) -> Result<(String, Reply), Failure> {
     let (game, opening) = (games::parse(game).unwrap(), Opening::from_line(line));
     let position = opening.position(game.as_ref()).unwrap();
     brain.new_game(&NewGame {
@@ -69,7 +74,11 @@ fn answers(spec: &str, game: &str, line: &str, seeds: u64) -> String {
     Vec::from_iter(texts.collect::<BTreeSet<_>>()).join(" ")
 }
 
-fn play(conditions: &Conditions, [first, second]: &mut [Box<dyn Player + Send>; 2], seed: u64) -> PlayedGame {
+fn play(
+    conditions: &Conditions,
+    [first, second]: &mut [Box<dyn Player + Send>; 2],
+    seed: u64,
+) -> PlayedGame {
     let bout = Bout {
         game: &games::parse(&conditions.game).unwrap(),
         conditions,
@@ -92,7 +101,10 @@ fn short(game: &str, time: &str, max_plies: u32) -> Conditions {
 
 #[test]
 fn specs_have_one_spelling_and_mistakes_are_named() {
-    assert_eq!(canonical("Builtin: Search: DEPTH = 04").unwrap(), "search:depth=4");
+    assert_eq!(
+        canonical("Builtin: Search: DEPTH = 04").unwrap(),
+        "search:depth=4"
+    );
     assert_eq!(canonical("mcts:playouts=50").unwrap(), "mcts:playouts=50");
     assert_eq!(canonical("builtin:random").unwrap(), "random");
     for (spec, expected) in [
@@ -121,9 +133,17 @@ fn equal_moves_are_chosen_by_lot() {
 fn a_win_is_taken_and_a_threat_is_met() {
     let four = "h8 g8 i8 a1 j8 a3 k8";
     for spec in ["greedy", "search:depth=3", "mcts:playouts=100"] {
-        assert_eq!(answers(spec, "gomoku", &format!("{four} a5"), 3), "l8", "{spec}");
+        assert_eq!(
+            answers(spec, "gomoku", &format!("{four} a5"), 3),
+            "l8",
+            "{spec}"
+        );
         assert_eq!(answers(spec, "gomoku", four, 3), "l8", "{spec}");
-        assert_eq!(answers(spec, "chess", "f2f3 e7e5 g2g4", 3), "d8h4", "{spec}");
+        assert_eq!(
+            answers(spec, "chess", "f2f3 e7e5 g2g4", 3),
+            "d8h4",
+            "{spec}"
+        );
     }
 }
 
@@ -184,7 +204,8 @@ fn search_is_perfect_in_every_position_of_tictactoe() {
     solve(game.start(None).unwrap().as_ref(), "", &mut solved);
     assert_eq!(solved.len(), 4520);
     for (seed, (best, line)) in solved.clone() {
-        let (text, reply) = ask(untimed("search:depth=9").as_mut(), "tictactoe", &line, seed).unwrap();
+        let (text, reply) =
+            ask(untimed("search:depth=9").as_mut(), "tictactoe", &line, seed).unwrap();
         let next = Opening::from_line(&format!("{line} {text}")).position(game.as_ref());
         let value = solve(next.unwrap().as_ref(), "", &mut solved);
         assert_eq!(value.signum() - value, best, "{text} after{line}");
@@ -201,7 +222,11 @@ fn minimax(position: &dyn Position, depth: u32, ply: u32) -> i32 {
         return simple::value_for(position.to_move(), position, ply);
     }
     let value = |legal| -minimax(after(position, legal).as_ref(), depth - 1, ply + 1);
-    sensible_moves(position).into_iter().map(value).max().unwrap()
+    sensible_moves(position)
+        .into_iter()
+        .map(value)
+        .max()
+        .unwrap()
 }
 
 #[test]
@@ -209,7 +234,11 @@ fn pruning_does_not_change_the_value() {
     for (spec, depth) in [("reversi", 4), ("chess", 3), ("tictactoe:size=4", 5)] {
         let game = games::parse(spec).unwrap();
         for seed in 0..4 {
-            let played = play(&short(spec, "1s/move", 6), &mut ["random"; 2].map(untimed), seed);
+            let played = play(
+                &short(spec, "1s/move", 6),
+                &mut ["random"; 2].map(untimed),
+                seed,
+            );
             let line = played.moves.join(" ");
             let position = Opening::from_line(&line).position(game.as_ref()).unwrap();
             let mut brain = untimed(&format!("search:depth={depth}"));
@@ -233,7 +262,10 @@ fn with_fixed_work_a_game_depends_only_on_the_seed() {
             let slow = |spec| player(spec, Ticking::by(Duration::from_micros(50))).unwrap();
             let one = play(&conditions, &mut veterans, 2);
             let other = play(&conditions, &mut specs.map(slow), 2);
-            assert_eq!((one.moves, one.evaluations), (other.moves, other.evaluations));
+            assert_eq!(
+                (one.moves, one.evaluations),
+                (other.moves, other.evaluations)
+            );
         }
     }
 }
@@ -241,7 +273,11 @@ fn with_fixed_work_a_game_depends_only_on_the_seed() {
 #[test]
 fn a_tournaments_depth_binds_a_deeper_search() {
     let conditions = short("reversi", "depth=3", 2);
-    let played = play(&conditions, &mut ["search:depth=5", "search:depth=2"].map(untimed), 1);
+    let played = play(
+        &conditions,
+        &mut ["search:depth=5", "search:depth=2"].map(untimed),
+        1,
+    );
     let depths = played.evaluations.iter().map(|e| e.unwrap().depth);
     assert_eq!(depths.collect::<Vec<_>>(), [3, 2]);
 }
@@ -249,8 +285,18 @@ fn a_tournaments_depth_binds_a_deeper_search() {
 #[test]
 fn no_time_control_is_overstepped_even_with_too_much_to_do() {
     let slow = |spec| player(spec, Ticking::by(Duration::from_millis(1))).unwrap();
-    for time in ["20ms/move", "2s/game", "0.05+0.01", "5/0.1", "1/0.02", "30ms/move,1s/game"] {
-        for specs in [["search", "mcts"], ["mcts:playouts=1000000", "search:depth=60"]] {
+    for time in [
+        "20ms/move",
+        "2s/game",
+        "0.05+0.01",
+        "5/0.1",
+        "1/0.02",
+        "30ms/move,1s/game",
+    ] {
+        for specs in [
+            ["search", "mcts"],
+            ["mcts:playouts=1000000", "search:depth=60"],
+        ] {
             let played = play(&short("reversi", time, 200), &mut specs.map(slow), 1);
             assert_eq!(played.incidents, [], "{specs:?} at {time}");
         }
@@ -273,7 +319,10 @@ fn a_game_that_is_called_off_ends_the_thinking() {
 #[test]
 fn the_thinking_brains_beat_random_from_either_side() {
     for game in ["gomoku", "reversi"] {
-        for (seed, spec) in ["search:depth=3", "mcts:playouts=100"].into_iter().enumerate() {
+        for (seed, spec) in ["search:depth=3", "mcts:playouts=100"]
+            .into_iter()
+            .enumerate()
+        {
             for side in Side::BOTH {
                 let mut specs = ["random"; 2];
                 specs[side.index()] = spec;

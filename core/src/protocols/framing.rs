@@ -4,7 +4,7 @@ use crate::limits::MAX_LINE;
 
 /// Lines may end in LF, CR LF or a lone CR. What a line holds beyond [`MAX_LINE`] is dropped.
 #[derive(Default)]
-pub(super) struct Framer {
+pub(crate) struct Framer {
     bytes: Vec<u8>,
     /// Where the next line starts.
     start: usize,

@@ -13,6 +13,7 @@ mod options;
 mod transcript;
 mod uci;
 
+pub(crate) use framing::Framer;
 pub use engine::{Engine, EngineSettings};
 
 use std::sync::Arc;
@@ -190,7 +191,7 @@ fn play(position: &dyn Position, text: &str) -> Result<Action, Failure> {
 }
 
 /// Splits a trimmed line after its first word.
-fn first_word(line: &str) -> (&str, &str) {
+pub(crate) fn first_word(line: &str) -> (&str, &str) {
     match line.split_once([' ', '\t']) {
         Some((word, rest)) => (word, rest.trim_start()),
         None => (line, ""),

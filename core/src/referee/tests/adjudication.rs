@@ -5,8 +5,16 @@ use crate::tournament::{DrawRule, ResignRule};
 fn scored(stage: &Stage, first: &str, second: &str) -> String {
     let script = |column: char, scores: &str| {
         let words = scores.split_whitespace().enumerate().map(|(index, score)| {
-            let mark = if score.starts_with(['#', '_']) { "" } else { "=" };
-            format!("{column}{}{mark}{} ", 2 * index + 1, score.trim_matches('_'))
+            let mark = if score.starts_with(['#', '_']) {
+                ""
+            } else {
+                "="
+            };
+            format!(
+                "{column}{}{mark}{} ",
+                2 * index + 1,
+                score.trim_matches('_')
+            )
         });
         words.collect::<String>() + "resign"
     };

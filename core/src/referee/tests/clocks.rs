@@ -13,12 +13,18 @@ fn a_move_just_inside_the_margin_stands_and_one_just_past_it_loses() {
         played.incidents[0].message,
         "it took 1.051s when it had 1s and a margin of 50ms"
     );
-    assert_eq!(gomoku("1s/move").outcome("resign@2000", ""), "second time 0");
+    assert_eq!(
+        gomoku("1s/move").outcome("resign@2000", ""),
+        "second time 0"
+    );
 }
 
 #[test]
 fn the_next_period_and_the_increment_come_only_after_the_check() {
-    assert_eq!(gomoku("2/1").outcome("a1@600 a2@600", "b1"), "second time 2");
+    assert_eq!(
+        gomoku("2/1").outcome("a1@600 a2@600", "b1"),
+        "second time 2"
+    );
     assert_eq!(gomoku("1+5").outcome("a1@1100", ""), "second time 0");
 }
 

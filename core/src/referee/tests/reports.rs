@@ -17,7 +17,9 @@ fn assert_all_rejected(stage: &Stage, honest: &PlayedGame, cases: &[(Tampering, 
 fn add_move(played: &mut PlayedGame, text: &str) {
     played.moves.push(text.to_owned());
     played.times.push(ms(1));
-    played.evaluations.extend(played.evaluations.last().copied());
+    played
+        .evaluations
+        .extend(played.evaluations.last().copied());
 }
 
 fn drop_move(played: &mut PlayedGame) {
@@ -64,8 +66,14 @@ fn a_report_that_blames_the_wrong_side_or_says_too_much_is_rejected() {
         (|p| p.verdict.reason = Reason::NoStart, "it has moves"),
         (|p| p.incidents[0].message = "x".repeat(1 << 20), "too long"),
         (|p| p.incidents[0].stderr = "x".repeat(1 << 20), "too long"),
-        (|p| p.incidents[0].dialogue = "x".repeat(1 << 20), "too long"),
-        (|p| p.dialogues = Some([0, 5].map(|n| "x".repeat(n << 20))), "too long"),
+        (
+            |p| p.incidents[0].dialogue = "x".repeat(1 << 20),
+            "too long",
+        ),
+        (
+            |p| p.dialogues = Some([0, 5].map(|n| "x".repeat(n << 20))),
+            "too long",
+        ),
     ];
     assert_all_rejected(&stage, &honest, &cases);
 
@@ -74,7 +82,10 @@ fn a_report_that_blames_the_wrong_side_or_says_too_much_is_rejected() {
     let cases: [(Tampering, &str); 3] = [
         (|p| p.verdict.winner = Some(Winner::Draw), "win for second"),
         (|p| p.verdict.winner = None, "win for second"),
-        (|p| p.incidents.push(p.incidents[0].clone()), "for each brain"),
+        (
+            |p| p.incidents.push(p.incidents[0].clone()),
+            "for each brain",
+        ),
     ];
     assert_all_rejected(&stage, &stage.seat(&mut actors).unwrap(), &cases);
 }
@@ -147,7 +158,11 @@ impl Player for Erratic {
 
     fn swap2(&mut self, turn: &Turn<'_>) -> Result<Swap2Reply, Failure> {
         let moves = turn.position.legal_moves();
-        let count = if turn.moves.is_empty() { 3 } else { self.0.below(3) };
+        let count = if turn.moves.is_empty() {
+            3
+        } else {
+            self.0.below(3)
+        };
         let stone = |_| turn.position.move_text(*self.0.pick(&moves).unwrap());
         Ok(Swap2Reply {
             stones: (0..count).map(stone).collect(),
@@ -162,7 +177,9 @@ fn whatever_is_played_verifies() {
     let mut reasons = std::collections::HashSet::new();
     for seed in 0..3000 {
         let game = dice.pick(games::REGISTRY).unwrap().name;
-        let time = *dice.pick(&["1s/move", "1+0.05", "3/0.4", "depth=1"]).unwrap();
+        let time = *dice
+            .pick(&["1s/move", "1+0.05", "3/0.4", "depth=1"])
+            .unwrap();
         let mut stage = Stage::new(game).timed(time, time);
         let mut position = stage.game.start(None).unwrap();
         for _ in 0..dice.below(2) * dice.below(10) {
@@ -187,5 +204,8 @@ fn whatever_is_played_verifies() {
         let mut players = [2 * seed, 2 * seed + 1].map(|seed| Erratic(Dice::new(seed)));
         reasons.insert(stage.seat(&mut players).unwrap().verdict.reason);
     }
-    assert_eq!(reasons.len(), <Reason as strum::VariantNames>::VARIANTS.len());
+    assert_eq!(
+        reasons.len(),
+        <Reason as strum::VariantNames>::VARIANTS.len()
+    );
 }

@@ -15,7 +15,10 @@ fn every_choice_seats_the_brains_as_gomocup_does() {
     ] {
         let (played, [first, _]) = swap2().act(&format!("h8+h9+i8 {opener} resign"), chooser);
         assert_eq!(summary(&played), outcome);
-        assert_eq!((played.opening_plies, played.swapped), (opening_plies, swapped));
+        assert_eq!(
+            (played.opening_plies, played.swapped),
+            (opening_plies, swapped)
+        );
         assert_eq!(first.told.unwrap().0, Side::BOTH[usize::from(swapped)]);
     }
 }
