@@ -320,6 +320,24 @@ impl Competition {
         self.open.is_empty()
     }
 
+    pub(crate) fn is_open(&self, table: TableKey) -> bool {
+        self.open.contains(&table)
+    }
+
+    /// For each entrant, how many more of its games it has been drawn to begin than not, if sides alternate.
+    pub(crate) fn leads(&self) -> Vec<i64> {
+        let mut leads = vec![0; self.entrants.len()];
+        if self.terms.needs_balance() {
+            self.tables().for_each(|table| table.add_leads(&mut leads));
+        }
+        leads
+    }
+
+    /// A stream of its own for one draw.
+    pub(crate) fn dice(&self, table: TableKey) -> Dice {
+        Dice::new(derive_seed(self.seed, "draw", &[table.stage, table.number]))
+    }
+
     pub(crate) fn tables_in(
         &self,
         keys: impl RangeBounds<TableKey>,

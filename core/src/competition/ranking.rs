@@ -94,6 +94,10 @@ impl Competition {
 }
 
 impl Totals {
+    pub fn games(&self) -> u64 {
+        self.wins + self.draws + self.losses
+    }
+
     fn add(&mut self, tally: &Tally, side: usize) {
         self.half_points += tally.half_points()[side];
         self.wins += u64::from(tally.wins[side]);

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, HashMap};
 
 use super::ranking::Scores;
-use super::{Competition, Place};
+use super::{Competition, Place, TieBreaks};
 use crate::key::TableKey;
 use crate::ratings::{self, Encounter, Estimate};
 
@@ -67,7 +67,7 @@ impl Competition {
         let table = self.table(key)?;
         let scores = self.scores_at(key);
         let elo = ratings::fit(scores.rows.len(), &scores.encounters());
-        let places = self.format.places_at(self, table, &scores);
+        let places = scores.ranking(TieBreaks::Usual, key.stage);
         Some(TableView {
             stage: key.stage,
             name: table.name.clone(),

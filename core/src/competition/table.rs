@@ -13,6 +13,9 @@ pub struct Table {
     pub(crate) schedule: Schedule,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(crate) byes: Vec<u32>,
+    /// The best place, from 0, that its members can still reach.
+    #[serde(default)]
+    pub(crate) best_place: u32,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -81,6 +84,7 @@ impl Table {
             members,
             schedule,
             byes: Vec::new(),
+            best_place: 0,
         }
     }
 
@@ -133,6 +137,22 @@ impl Table {
 
     pub(crate) fn pairings(&self) -> impl Iterator<Item = Pairing> {
         (0..).map_while(|number| self.drawn(number))
+    }
+
+    /// Adds to each entrant's lead the games that it begins here, less those that it doesn't.
+    pub(super) fn add_leads(&self, leads: &mut [i64]) {
+        if let Schedule::RoundRobin { balanced, .. } = self.schedule {
+            if balanced && self.members.len().is_multiple_of(2) {
+                for (&member, lead) in self.members.iter().zip([1, -1].into_iter().cycle()) {
+                    leads[member as usize] += lead;
+                }
+            }
+            return;
+        }
+        for pairing in self.pairings().filter(|pairing| pairing.games % 2 == 1) {
+            leads[pairing.first as usize] += 1;
+            leads[pairing.second as usize] -= 1;
+        }
     }
 
     /// The games drawn between the members that are `present`.

@@ -1,9 +1,15 @@
 //! Tournament formats. Each is a pure function from entrants, seed and results to tables.
 
+mod adaptive;
+mod elimination;
 mod gauntlet;
+mod groups;
 mod imported;
+mod knockout;
+mod matching;
 mod round_robin;
 mod sequential;
+mod swiss;
 
 use std::fmt::Debug;
 use std::ops::RangeInclusive;
@@ -20,7 +26,11 @@ type Parser = fn(&mut Spec) -> Result<Arc<dyn Format>, SpecError>;
 const REGISTRY: &[(&str, Parser)] = &[
     (round_robin::NAME, round_robin::parse),
     (gauntlet::NAME, gauntlet::parse),
+    (groups::NAME, groups::parse),
+    (swiss::NAME, swiss::parse),
+    (knockout::NAME, knockout::parse),
     (sequential::NAME, sequential::parse),
+    (adaptive::NAME, adaptive::parse),
 ];
 
 /// The format of games that were played elsewhere. Users can't choose it.
@@ -45,11 +55,6 @@ pub(crate) trait Format: Debug + Send + Sync {
     /// Every entrant, best first. `scores` and `elo` are those of the whole tournament.
     fn places(&self, _: &Competition, scores: &Scores, _elo: &[Option<Estimate>]) -> Vec<Place> {
         scores.ranking(TieBreaks::Usual, u32::MAX)
-    }
-
-    /// The members of one table, best first. `scores` are those of that table.
-    fn places_at(&self, _: &Competition, table: &Table, scores: &Scores) -> Vec<Place> {
-        scores.ranking(TieBreaks::Usual, table.key.stage)
     }
 
     /// The length of a match that was drawn with `planned` games. It may change only after a pair,
@@ -98,6 +103,13 @@ impl Outlook {
         Self {
             undrawn_games: Some(undrawn_games),
             note: None,
+        }
+    }
+
+    fn ended(note: String) -> Self {
+        Self {
+            undrawn_games: Some(0),
+            note: Some(note),
         }
     }
 

@@ -1,0 +1,125 @@
+//! A seeded bracket whose losers play on for every place.
+
+use std::sync::Arc;
+
+use super::elimination::{self, Block, Elimination, Split};
+use super::{Format, Outlook};
+use crate::competition::{Competition, Place, Schedule, Scores, Table, Tally};
+use crate::ratings::Estimate;
+use crate::spec::{Spec, SpecError};
+
+pub(super) const NAME: &str = "knockout";
+
+const TIE_BREAK_GAMES: u32 = 6;
+
+#[derive(Debug)]
+struct Knockout;
+
+pub(super) fn parse(_: &mut Spec) -> Result<Arc<dyn Format>, SpecError> {
+    Ok(Arc::new(Knockout))
+}
+
+/// The size of the next round.
+fn survivors(size: usize) -> usize {
+    size.next_power_of_two() / 2
+}
+
+fn name(block: &Block) -> String {
+    match (block.best_place, block.members.len().next_power_of_two()) {
+        (0, 2) => "Final".to_owned(),
+        (0, 4) => "Semi-finals".to_owned(),
+        (0, 8) => "Quarter-finals".to_owned(),
+        (0, size) => format!("Round of {size}"),
+        _ => block.places(),
+    }
+}
+
+/// The winner and the loser of a match.
+fn decide(competition: &Competition, table: &Table, number: u32) -> Vec<Place> {
+    let (first, second) = table.pairing(number);
+    let tally = competition.tally(table.key.match_key(number));
+    let points = tally.map_or([0; 2], Tally::half_points);
+    let stayed = |entrant| competition.stages_completed(entrant) >= table.key.stage;
+    competition.rank_by(vec![
+        (first, (stayed(first), points[0])),
+        (second, (stayed(second), points[1])),
+    ])
+}
+
+/// A block's members are in the order of their slots in the bracket. The best slot meets the worst,
+/// and the winner takes the better of the two.
+impl Elimination for Knockout {
+    fn tables(&self, competition: &Competition, block: &Block, leads: &[i64]) -> Vec<Table> {
+        let size = block.members.len();
+        let (byes, playing) = block.members.split_at(2 * survivors(size) - size);
+        let opponents = playing.iter().zip(playing.iter().rev());
+        let pairings = opponents.take(playing.len() / 2).map(|(&high, &low)| {
+            if leads[low as usize] < leads[high as usize] {
+                competition.terms().pairing(low, high)
+            } else {
+                competition.terms().pairing(high, low)
+            }
+        });
+        let schedule = Schedule::Listed(pairings.collect());
+        let mut table = Table::new(block.key(0), name(block), block.members.clone(), schedule);
+        table.byes = byes.to_vec();
+        vec![table]
+    }
+
+    fn split(&self, competition: &Competition, tables: &[&Table]) -> Split {
+        let (mut winners, mut losers) = (Vec::new(), Vec::new());
+        for table in tables {
+            let by_seed = false;
+            winners.extend(table.byes.iter().map(|&entrant| Place { entrant, by_seed }));
+            for number in 0..table.match_count() {
+                let places = decide(competition, table, number);
+                winners.push(places[0]);
+                losers.push(places[1]);
+            }
+            let withdrew =
+                |place: &mut Place| competition.stages_completed(place.entrant) < table.key.stage;
+            losers.extend(winners.extract_if(.., withdrew));
+        }
+        losers.sort_by_key(|place| competition.seed_of(place.entrant));
+        Split {
+            going_on: Some(winners.len()),
+            order: [winners, losers].concat(),
+        }
+    }
+
+    fn shape(&self, size: usize, _: u32) -> (u64, Option<usize>) {
+        ((size - survivors(size)) as u64, Some(survivors(size)))
+    }
+}
+
+impl Format for Knockout {
+    fn spec(&self) -> String {
+        NAME.to_owned()
+    }
+
+    fn draw(&self, competition: &Competition) -> Vec<Table> {
+        elimination::draw(self, competition)
+    }
+
+    fn outlook(&self, competition: &Competition) -> Outlook {
+        elimination::outlook(self, competition)
+    }
+
+    fn places(&self, competition: &Competition, _: &Scores, _: &[Option<Estimate>]) -> Vec<Place> {
+        elimination::places(self, competition)
+    }
+
+    fn games_due(&self, planned: u32, tally: &Tally) -> u32 {
+        let [first, second] = tally.half_points();
+        match tally.settled().checked_sub(planned) {
+            None => planned,
+            Some(extra) if extra % 2 == 1 => planned + extra + 1,
+            Some(extra) if first == second && extra < TIE_BREAK_GAMES => planned + extra + 2,
+            Some(extra) => planned + extra,
+        }
+    }
+
+    fn most_extra_games(&self) -> u32 {
+        TIE_BREAK_GAMES
+    }
+}
