@@ -1,5 +1,6 @@
 //! The `matchfarm` command: its arguments, and the module that serves each subcommand.
 
+mod book;
 mod commands;
 mod exit;
 mod output;

@@ -1,5 +1,7 @@
 //! The subcommands, a module each.
 
+pub mod export;
+
 use std::process::ExitCode;
 
 use clap::Subcommand;

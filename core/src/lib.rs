@@ -2,6 +2,7 @@
 //!
 //! This crate opens no socket or file and never reads a clock. Callers hand in bytes and times.
 
+pub mod books;
 pub mod brain;
 pub mod builtin;
 pub mod competition;
@@ -19,6 +20,7 @@ pub mod player;
 pub mod protocols;
 pub mod random;
 pub mod ratings;
+pub mod records;
 pub mod referee;
 pub mod serve;
 pub mod spec;

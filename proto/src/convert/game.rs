@@ -4,6 +4,7 @@ use std::time::Duration;
 
 use matchfarm_core::key::GameKey;
 use matchfarm_core::played::{Evaluation, Incident, PlayedGame, Score, Verdict};
+use matchfarm_core::records::{Archived, Record};
 
 use super::{ConvertError, micros, optional_word, required, word};
 use crate::v1;
@@ -97,6 +98,27 @@ impl TryFrom<v1::PlayedGame> for PlayedGame {
             incidents: incidents.collect::<Result<_, ConvertError>>()?,
             swapped: played.swapped,
             dialogues: played.dialogues.try_into().ok(),
+        })
+    }
+}
+
+impl TryFrom<v1::StoredGame> for Archived {
+    type Error = ConvertError;
+
+    fn try_from(stored: v1::StoredGame) -> Result<Self, ConvertError> {
+        Ok(Self {
+            record: Record {
+                game: stored.game,
+                first: stored.first,
+                second: stored.second,
+                played: required(stored.played, "played game")?.try_into()?,
+                finished_at_ms: Some(stored.finished_at_ms).filter(|&ms| ms != 0),
+            },
+            id: stored.id,
+            tournament: stored.tournament_name,
+            key: required(stored.key, "key")?.into(),
+            worker: stored.worker,
+            time_controls: [stored.first_time, stored.second_time],
         })
     }
 }

@@ -1,0 +1,79 @@
+//! Turns a user's book of openings into the file that the coordinator plays from.
+
+use std::fs::File;
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::FileExt;
+use std::path::{Path, PathBuf};
+
+use anyhow::Context;
+use matchfarm_core::books::{Book, Order};
+use matchfarm_core::game::Game;
+use tempfile::NamedTempFile;
+
+use crate::exit::bad_input;
+use crate::output::safe_line;
+
+/// A tournament's `openings`, when they come from a file.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct BookRequest {
+    pub file: PathBuf,
+    /// `sequential`, which is the default, or `random`.
+    pub order: Option<String>,
+    /// Each opening is cut off after this many moves.
+    pub plies: Option<u32>,
+    /// The opening to begin with, counted from 1.
+    pub start: Option<u64>,
+}
+
+/// Where an opening lies in a file: its offset and its length.
+type Span = (u64, usize);
+
+/// Checks every opening, and writes one `Opening::to_line` a line in the order of play.
+///
+/// The book is read once, as a stream, and only the place of each opening is kept in memory.
+pub fn prepare(request: BookRequest, game: &dyn Game, seed: u64) -> anyhow::Result<NamedTempFile> {
+    let path = &request.file;
+    let order = Order::new(request.order.as_deref(), request.start, seed).map_err(bad_input)?;
+    let input = File::open(path).map_err(|error| refuse(path, error))?;
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    let book = Book::new(&name, input, game, request.plies).map_err(|why| refuse(path, why))?;
+
+    let no_room = "cannot write the checked openings to a temporary file";
+    let checked = NamedTempFile::new().context(no_room)?;
+    let mut output = BufWriter::new(checked.as_file());
+    let mut spans: Vec<Span> = Vec::new();
+    let mut offset = 0;
+    for opening in book {
+        let line = opening.map_err(|why| refuse(path, why))?.to_line() + "\n";
+        output.write_all(line.as_bytes()).context(no_room)?;
+        if !order.changes_nothing() {
+            spans.push((offset, line.len()));
+        }
+        offset += line.len() as u64;
+    }
+    output.flush().context(no_room)?;
+    drop(output);
+    if offset == 0 {
+        return Err(refuse(path, "the book has no openings"));
+    }
+    if order.changes_nothing() {
+        return Ok(checked);
+    }
+    order.arrange(&mut spans).map_err(|why| refuse(path, why))?;
+    copy_spans(checked.as_file(), &spans).context(no_room)
+}
+
+fn refuse(path: &Path, why: impl std::fmt::Display) -> anyhow::Error {
+    bad_input(safe_line(&format!("{}: {why}", path.display())))
+}
+
+fn copy_spans(source: &File, spans: &[Span]) -> io::Result<NamedTempFile> {
+    let mut output = BufWriter::new(NamedTempFile::new()?);
+    let mut line = Vec::new();
+    for &(offset, length) in spans {
+        line.resize(length, 0);
+        source.read_exact_at(&mut line, offset)?;
+        output.write_all(&line)?;
+    }
+    Ok(output.into_inner()?)
+}

@@ -1,0 +1,157 @@
+//! Books with an opening a line: EPD and FEN, Gomocup's offsets, transcripts and lists of moves.
+
+use crate::game::Game;
+use crate::games::chess::Chess;
+use crate::games::downcast_game;
+use crate::games::gomoku::Gomoku;
+use crate::records::{Draft, Written, clean_move};
+use crate::text::Line;
+
+/// What stands between the moves of a list, besides white space.
+const SEPARATORS: [char; 3] = [',', ';', '"'];
+const RESULTS: [&str; 6] = ["1-0", "0-1", "1/2-1/2", "2-0", "0-2", "1-1"];
+
+/// The opening on a line, unless that is blank or a remark.
+pub(super) fn read(game: &dyn Game, line: &Line) -> Result<Option<Draft>, String> {
+    let text = without_remark(&line.text.replace(['−', '–'], "-"));
+    if text.is_empty() {
+        return Ok(None);
+    }
+    let mut draft = Draft::new(line.number);
+    let is_numeric = |text: &str| !text.contains(char::is_alphabetic);
+    let moves = match downcast_game::<Gomoku>(game) {
+        Some(gomoku) if is_numeric(&text) => read_offsets(gomoku, &text)?,
+        _ => {
+            let (start, moves) = split_start(game, &text)?;
+            draft.start = start;
+            split_moves(game, moves)
+        }
+    };
+    let written = |text| Written::new(text, line.number);
+    draft.moves = moves.into_iter().map(written).collect();
+    Ok(Some(draft))
+}
+
+/// A remark begins with `#` or `//` at the start of a word, or is a line that begins with `;` or `%`.
+fn without_remark(line: &str) -> String {
+    let is_blank = |c: char| c.is_whitespace() || SEPARATORS.contains(&c);
+    if line.trim_start().starts_with([';', '%']) || line.chars().all(is_blank) {
+        return String::new();
+    }
+    let is_remark = |word: &&str| word.starts_with('#') || word.starts_with("//");
+    let words = line.split_whitespace().take_while(|word| !is_remark(word));
+    words.collect::<Vec<_>>().join(" ")
+}
+
+/// Pairs of offsets from the centre of the board, as in `0,0, 1,-2`.
+fn read_offsets(gomoku: &Gomoku, text: &str) -> Result<Vec<String>, String> {
+    let words = text.split(|c| c == ' ' || SEPARATORS.contains(&c));
+    let number = |word: &str| {
+        let wrong = |_| format!("{word:?} is not an offset; openings look like 0,0, 1,-2");
+        word.parse::<i32>().map_err(wrong)
+    };
+    let numbers = words.filter(|word| !word.is_empty()).map(number);
+    let numbers = numbers.collect::<Result<Vec<_>, _>>()?;
+    let (pairs, []) = numbers.as_chunks::<2>() else {
+        return Err("the last offset lacks its second number".to_owned());
+    };
+    let size = gomoku.board_size();
+    let centre = size / 2;
+    let point = |&[dx, dy]: &[i32; 2]| {
+        let [x, y] = [dx, dy].map(|offset| centre.checked_add_signed(offset));
+        let name = x.zip(y).and_then(|(x, y)| gomoku.point_name(x, y));
+        name.ok_or_else(|| {
+            let most = size - 1 - centre;
+            format!(
+                "{dx},{dy} is off the board: offsets from its centre run from -{centre} to {most}"
+            )
+        })
+    };
+    pairs.iter().map(point).collect()
+}
+
+/// The position that a line begins with, if any, and the moves after it.
+fn split_start<'a>(game: &dyn Game, text: &'a str) -> Result<(Option<String>, &'a str), String> {
+    // The words are those of UCI's `position` command.
+    let text = text.trim_start_matches('"').trim_end_matches([',', '"']);
+    let text = text.strip_prefix("position ").unwrap_or(text);
+    if let Some(moves) = text.strip_prefix("startpos") {
+        return Ok((None, moves.strip_prefix(" moves").unwrap_or(moves)));
+    }
+    let text = text.strip_prefix("fen ").unwrap_or(text);
+    // An operation of EPD may quote any words.
+    let listed = text.split_once(" moves ");
+    let listed = listed.filter(|(start, _)| !start.contains(SEPARATORS[1..].as_ref()));
+    let (start, moves) = listed.unwrap_or((text, ""));
+    let first_word = text.split(' ').next().unwrap_or_default();
+    if first_word.matches('/').count() > 2 {
+        let chess = downcast_game::<Chess>(game);
+        let chess = chess.ok_or_else(|| format!("this is chess, not {}", game.name()))?;
+        let position = chess.position(Some(&epd_to_fen(start)?));
+        return Ok((Some(position.map_err(|why| why.to_string())?.fen()), moves));
+    }
+    // Draughts positions begin as in `W:W31`, and Edax puts `;` between a board and the moves.
+    let is_draughts =
+        first_word.get(1..2) == Some(":") && !first_word.starts_with(char::is_numeric);
+    let is_board = first_word.len() >= 8 && first_word.chars().all(|c| "-.*XOxo;".contains(c));
+    Ok(match (listed, text.split_once(';')) {
+        (None, Some((board, moves))) if is_board => (Some(board.to_owned()), moves),
+        _ if listed.is_some() || is_draughts || is_board => (Some(start.to_owned()), moves),
+        _ => (None, text),
+    })
+}
+
+/// A FEN with all its fields, from one that may give its counters as EPD operations or not at all.
+fn epd_to_fen(text: &str) -> Result<String, String> {
+    // Every second piece is in quotes.
+    let unquoted: String = text.split('"').step_by(2).collect();
+    let mut operations = unquoted.split(';').map(str::split_whitespace);
+    let first: Vec<&str> = operations.next().into_iter().flatten().collect();
+    let Some((fields, rest)) = first.split_first_chunk::<4>() else {
+        let needed = "the board, the side to move, the castling rights and the en passant square";
+        return Err(format!("a position needs {needed}"));
+    };
+    let mut counters = ["0", "1"];
+    let is_number = |word: &&&str| word.starts_with(|c: char| c.is_ascii_digit());
+    let given = rest.iter().take(2).take_while(is_number).count();
+    counters[..given].copy_from_slice(&rest[..given]);
+    let others = operations.map(Vec::from_iter);
+    for operation in std::iter::once(rest[given..].to_vec()).chain(others) {
+        match operation[..] {
+            ["hmvc", count, ..] => counters[0] = count,
+            ["fmvn", count, ..] => counters[1] = count,
+            _ => {}
+        }
+    }
+    Ok([&fields[..], &counters].concat().join(" "))
+}
+
+fn split_moves(game: &dyn Game, text: &str) -> Vec<String> {
+    let is_chess = downcast_game::<Chess>(game).is_some();
+    let words = text.split(|c| c == ' ' || SEPARATORS.contains(&c));
+    let words = words.map(clean_move).filter(|word| !word.is_empty());
+    let mut words: Vec<&str> = words.collect();
+    words.pop_if(|last| RESULTS.contains(last));
+    let moves = words.into_iter().flat_map(|word| {
+        let points = split_points(word).filter(|_| !is_chess);
+        points.unwrap_or_else(|| vec![word])
+    });
+    moves.map(str::to_owned).collect()
+}
+
+/// The points of a word in which they run together, as in `f5d6c3` and `k10j10i9`.
+fn split_points(mut word: &str) -> Option<Vec<&str>> {
+    let mut points = Vec::new();
+    while !word.is_empty() {
+        let row = word.strip_prefix(|c: char| c.is_ascii_alphabetic())?;
+        let rest = row.trim_start_matches(|c: char| c.is_ascii_digit());
+        let rest = match rest.len() < row.len() {
+            true => rest,
+            // Some transcripts of Othello do record passes.
+            false => word.strip_prefix("pa").or(word.strip_prefix("PA"))?,
+        };
+        points.push(&word[..word.len() - rest.len()]);
+        word = rest;
+    }
+    Some(points)
+}

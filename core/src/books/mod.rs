@@ -1,0 +1,65 @@
+//! Where the games of a tournament begin: a book of openings, or random moves.
+
+mod lines;
+mod order;
+mod random;
+
+use std::io::Read;
+
+use crate::game::Game;
+use crate::opening::Opening;
+use crate::records::{Draft, Format, ReadError, Source};
+
+pub use order::{Order, OrderError};
+pub use random::random_opening;
+
+/// The openings of a book, checked by the rules and read as they are asked for.
+pub struct Book<'a> {
+    source: Source<'a>,
+    /// `None` for a book with an opening a line.
+    format: Option<Format>,
+    game: &'a dyn Game,
+    plies: usize,
+}
+
+impl<'a> Book<'a> {
+    /// `file_name` hints at the format. Each opening is cut off after `plies` moves.
+    pub fn new(
+        file_name: &str,
+        input: impl Read + 'a,
+        game: &'a dyn Game,
+        plies: Option<u32>,
+    ) -> Result<Self, ReadError> {
+        let source = Source::new(file_name, input)?;
+        Ok(Self {
+            format: source.format(),
+            source,
+            game,
+            plies: plies.map_or(usize::MAX, |plies| plies as usize),
+        })
+    }
+
+    fn next_draft(&mut self) -> Option<Result<Draft, ReadError>> {
+        if let Some(format) = self.format {
+            return self.source.next_draft(format);
+        }
+        while let Some(line) = self.source.next_line() {
+            if let Some(draft) = lines::read(self.game, &line).transpose() {
+                return Some(draft.map_err(|why| ReadError::at(line.number, why)));
+            }
+        }
+        self.source.take_error().map(Err)
+    }
+}
+
+impl Iterator for Book<'_> {
+    type Item = Result<Opening, ReadError>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let draft = self.next_draft()?;
+        Some(draft.and_then(|draft| draft.into_opening(self.game, self.plies)))
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,66 @@
+//! Openings of random moves.
+
+use crate::game::{Game, Move, Position};
+use crate::limits::MAX_PLIES;
+use crate::opening::Opening;
+use crate::random::{Dice, derive_seed};
+use crate::records::PASS;
+
+/// How often to begin again when every move would end the game.
+const ATTEMPTS: u32 = 32;
+
+/// The opening at `number` in the set that `seed` stands for: `plies` random moves, from a random
+/// start if the game has those.
+///
+/// It never ends the game. If the game is too short for that many moves, the opening is shorter.
+pub fn random_opening(game: &dyn Game, plies: u32, seed: u64, number: u64) -> Opening {
+    let place = [(number >> 32) as u32, number as u32];
+    let mut dice = Dice::new(derive_seed(seed, "opening", &place));
+    let start = game.random_start(&mut dice);
+    let Ok(position) = game.start(start.as_deref()) else {
+        return Opening::default();
+    };
+    let plies = plies.min(MAX_PLIES) as usize;
+    let mut longest = Vec::new();
+    for _ in 0..ATTEMPTS {
+        if longest.len() == plies {
+            break;
+        }
+        let moves = wander(position.boxed_clone(), plies, &mut dice);
+        longest = std::cmp::max_by_key(longest, moves, Vec::len);
+    }
+    Opening {
+        start,
+        moves: longest,
+    }
+}
+
+fn wander(mut position: Box<dyn Position>, plies: usize, dice: &mut Dice) -> Vec<String> {
+    let mut moves = Vec::new();
+    while moves.len() < plies
+        && let Some(chosen) = choose(&*position, dice)
+    {
+        moves.push(position.move_text(chosen));
+        position.play(chosen);
+    }
+    moves
+}
+
+/// A move after which the game goes on. It is a pass only if there is no other move.
+fn choose(position: &dyn Position, dice: &mut Dice) -> Option<Move> {
+    let mut moves = position.legal_moves();
+    if moves.len() > 1
+        && let Ok(pass) = position.parse_move(PASS)
+    {
+        moves.retain(|&legal| legal != pass);
+    }
+    while !moves.is_empty() {
+        let chosen = moves.swap_remove(dice.below(moves.len()));
+        let mut after = position.boxed_clone();
+        after.play(chosen);
+        if after.winner().is_none() {
+            return Some(chosen);
+        }
+    }
+    None
+}

@@ -1,0 +1,131 @@
+//! Telling which game a record is of, when files say only part of that.
+
+use std::sync::Arc;
+
+use crate::game::Game;
+use crate::games;
+use crate::games::gomoku::Rule;
+use crate::spec::{SpecError, spell};
+
+/// What a record says about its game.
+#[derive(Debug, Clone, Default)]
+pub(crate) struct Clue {
+    /// The games that it may be of, the likeliest first. Empty if it may be of any.
+    pub names: Vec<&'static str>,
+    /// Options that it states.
+    pub stated: Vec<(String, String)>,
+    /// A game that it is of only if the user says so.
+    pub fallback: Option<&'static str>,
+}
+
+fn split(spec: &str) -> (&str, impl Iterator<Item = (&str, &str)>) {
+    let (name, options) = spec.split_once(':').unwrap_or((spec, ""));
+    (name, options.split(',').filter_map(|o| o.split_once('=')))
+}
+
+impl Clue {
+    pub fn one_of(names: &[&'static str]) -> Self {
+        Self {
+            names: names.to_vec(),
+            ..Self::default()
+        }
+    }
+
+    pub fn state(&mut self, key: &str, value: impl ToString) {
+        self.stated.push((key.to_owned(), value.to_string()));
+    }
+
+    /// The games to try in turn. The user's `given` game fills in what the record leaves open.
+    pub fn candidates(&self, given: Option<&dyn Game>) -> Result<Vec<Arc<dyn Game>>, SpecError> {
+        let given = given
+            .filter(|game| self.allows(game.name()))
+            .map(Game::spec);
+        if let Some(given) = &given {
+            let (name, options) = split(given);
+            return Ok(vec![self.complete(name, options)?]);
+        }
+        if self.names.is_empty() {
+            let advice = "it does not say which game it is of; name that with --game";
+            return Err(SpecError(advice.to_owned()));
+        }
+        let complete = |name: &&str| self.complete(name, std::iter::empty());
+        self.names.iter().map(complete).collect()
+    }
+
+    fn allows(&self, name: &str) -> bool {
+        self.names.is_empty() || self.names.contains(&name) || self.fallback == Some(name)
+    }
+
+    fn complete<'a>(
+        &'a self,
+        name: &str,
+        fallbacks: impl Iterator<Item = (&'a str, &'a str)>,
+    ) -> Result<Arc<dyn Game>, SpecError> {
+        let stated = self.stated.iter().map(|(key, value)| (&**key, &**value));
+        let open = fallbacks.filter(|(key, _)| stated.clone().all(|(told, _)| told != *key));
+        let options = stated.clone().chain(open);
+        let options = options.map(|(key, value)| (key, Some(value.to_owned())));
+        games::parse(&spell(name, &options.collect::<Vec<_>>()))
+    }
+}
+
+/// How a record names its game.
+#[derive(Debug, Clone)]
+pub(crate) enum Told {
+    /// By a whole spec, in which an option left out has its default.
+    Spec(String),
+    Partly(Clue),
+    /// As a game that is not played here, with words to say so.
+    Foreign(String),
+}
+
+impl Told {
+    /// See [`Clue::candidates`].
+    pub fn candidates(&self, given: Option<&dyn Game>) -> Result<Vec<Arc<dyn Game>>, SpecError> {
+        match self {
+            Self::Spec(spec) => Ok(vec![games::parse(spec)?]),
+            Self::Partly(clue) => clue.candidates(given),
+            Self::Foreign(why) => Err(SpecError(why.clone())),
+        }
+    }
+
+    /// Refuses a record whose moves would mean something else in `game`. Options that leave the
+    /// board as it is, such as komi, may differ.
+    pub fn suits(&self, game: &dyn Game) -> Result<(), SpecError> {
+        let told = match self {
+            Self::Partly(clue) if clue.allows(game.name()) => {
+                let mut board = clue.clone();
+                board.stated.retain(|(key, _)| key == "size");
+                board.candidates(Some(game))?
+            }
+            _ => self.candidates(None)?,
+        };
+        let differs = |told: &&Arc<dyn Game>| {
+            told.name() != game.name() || told.board_size() != game.board_size()
+        };
+        let describe = |game: &dyn Game| format!("{} on {1}x{1}", game.name(), game.board_size());
+        told.first().filter(differs).map_or(Ok(()), |told| {
+            let (told, wanted) = (describe(&**told), describe(game));
+            Err(SpecError(format!("this is {told}, not {wanted}")))
+        })
+    }
+}
+
+/// The numbers by which Gomocup knows gomoku's rules.
+pub(super) fn gomoku_rule_number(rule: Rule) -> u32 {
+    match rule {
+        Rule::Freestyle => 0,
+        Rule::Standard => 1,
+        Rule::Renju => 4,
+        Rule::Caro => 8,
+    }
+}
+
+/// The rule that a number such as `4` or words such as `Renju 2019` stand for.
+pub(super) fn read_gomoku_rule(text: &str) -> Option<Rule> {
+    let text = text.to_lowercase().replace(['-', ' '], "");
+    let rules = [Rule::Renju, Rule::Caro, Rule::Standard, Rule::Freestyle];
+    rules.into_iter().find(|&rule| {
+        text.parse() == Ok(gomoku_rule_number(rule)) || text.contains(&rule.to_string())
+    })
+}

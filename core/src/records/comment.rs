@@ -1,0 +1,62 @@
+//! The comments on moves that cutechess and fastchess made usual: `book` and `+0.31/14 0.520s`.
+
+use std::time::Duration;
+
+use super::Written;
+use crate::played::{Evaluation, PlayedGame, Score};
+
+const BOOK: &str = "book";
+
+/// The comment on one move. There is none in a game that came without times or evaluations.
+pub(super) fn write(played: &PlayedGame, ply: usize) -> Option<String> {
+    if ply < played.opening_plies {
+        return Some(BOOK.to_owned());
+    }
+    let time = played.times.get(ply).copied().unwrap_or_default();
+    let seconds = format!("{:.3}s", time.as_secs_f64());
+    let Some(&Some(Evaluation { score, depth })) = played.evaluations.get(ply) else {
+        return (!time.is_zero()).then_some(seconds);
+    };
+    let score = match score {
+        Score::Centi(0) => "0.00".to_owned(),
+        Score::Centi(centi) => format!("{:+.2}", f64::from(centi) / 100.0),
+        Score::Mate(plies @ ..0) => format!("-M{}", plies.unsigned_abs()),
+        Score::Mate(plies) => format!("+M{plies}"),
+    };
+    Some(format!("{score}/{depth} {seconds}"))
+}
+
+/// Takes what a comment says about its move. Comments of other kinds say nothing.
+pub(super) fn read(comment: &str, written: &mut Written) {
+    let before_reason = comment.split(',').next().unwrap_or_default();
+    let mut words = before_reason.split_whitespace().peekable();
+    written.is_book |= before_reason.trim() == BOOK;
+    if let Some(evaluation) = words.peek().copied().and_then(read_evaluation) {
+        written.evaluation = Some(evaluation);
+        words.next();
+    }
+    let seconds = words.next().and_then(|word| word.strip_suffix('s'));
+    if let Some(time) = seconds.and_then(|seconds| read_seconds(seconds.parse().ok()?)) {
+        written.time = time;
+    }
+}
+
+/// A time to the microsecond, unless it is negative or longer than any move.
+pub(super) fn read_seconds(seconds: f64) -> Option<Duration> {
+    const YEAR: f64 = 366.0 * 24.0 * 3600.0;
+    let plausible = (0.0..=YEAR).contains(&seconds);
+    plausible.then(|| Duration::from_micros((seconds * 1e6).round() as u64))
+}
+
+fn read_evaluation(word: &str) -> Option<Evaluation> {
+    let (score, depth) = word.split_once('/')?;
+    let score = if score.contains('M') {
+        Score::Mate(score.replacen('M', "", 1).parse().ok()?)
+    } else if score.contains('.') {
+        Score::Centi((score.parse::<f64>().ok()? * 100.0).round() as i32)
+    } else {
+        return None;
+    };
+    let depth = depth.parse().ok()?;
+    Some(Evaluation { score, depth })
+}

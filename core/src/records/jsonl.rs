@@ -1,0 +1,169 @@
+//! JSON lines: a game a line, of any game, with nothing left out.
+
+use serde_json::{Map, Value, json};
+use strum::VariantNames;
+
+use super::clue::Told;
+use super::{Archived, Draft, ReadError, Source, Written, comment};
+use crate::game::Winner;
+use crate::played::{Evaluation, Reason, Score};
+use crate::suggest::hint;
+
+pub(super) fn write(archived: &Archived) -> Value {
+    let record = &archived.record;
+    let played = &record.played;
+    let times = played.times.iter();
+    let times_ms: Vec<f64> = times.map(|time| time.as_micros() as f64 / 1e3).collect();
+    let evaluations = played.evaluations.iter().map(|entry| {
+        entry.map(|Evaluation { score, depth }| match score {
+            Score::Centi(centi) => json!({"centi": centi, "depth": depth}),
+            Score::Mate(plies) => json!({"mate": plies, "depth": depth}),
+        })
+    });
+    json!({
+        "id": archived.id,
+        "game": record.game,
+        "stage": archived.key.of_match.table.stage,
+        "first": record.first,
+        "second": record.second,
+        "start": played.start,
+        "moves": played.moves,
+        "times_ms": times_ms,
+        "winner": played.verdict.winner,
+        "reason": played.verdict.reason,
+        "worker": archived.worker,
+        "tournament": archived.tournament,
+        "round": archived.key.to_string(),
+        "opening_plies": played.opening_plies,
+        "evaluations": evaluations.collect::<Vec<_>>(),
+        "swapped": played.swapped,
+        "finished_at": record.finished_at().map(|moment| moment.to_string()),
+    })
+}
+
+/// Tells a game from other JSON that may lie in a folder.
+pub(super) fn is_game(line: &str) -> bool {
+    let has = |key| line.contains(key);
+    line.starts_with('{') && (has("\"moves\"") || has("\"winner\""))
+}
+
+pub(super) fn read(source: &mut Source) -> Option<Result<Draft, ReadError>> {
+    let line = source.next_filled()?;
+    let why = match serde_json::from_str(line.text.trim()) {
+        Ok(Value::Object(fields)) => return Some(Ok(Fields(fields).draft(line.number))),
+        Ok(_) => "each line must be one JSON object".to_owned(),
+        Err(error) => {
+            let error = error.to_string().replace("line 1 column", "column");
+            format!("each line must be one JSON object: {error}")
+        }
+    };
+    Some(Err(ReadError::at(line.number, why)))
+}
+
+struct Fields(Map<String, Value>);
+
+impl Fields {
+    fn get(&self, key: &str) -> Option<&Value> {
+        self.0.get(key).filter(|value| !value.is_null())
+    }
+
+    /// Text, for which a number will do.
+    fn text(&self, key: &str) -> Option<String> {
+        match self.get(key)? {
+            Value::String(text) => Some(text.clone()),
+            Value::Number(number) => Some(number.to_string()),
+            _ => None,
+        }
+    }
+
+    fn draft(&self, line: u64) -> Draft {
+        let mut draft = Draft::new(line);
+        draft.names = [self.text("first"), self.text("second")];
+        draft.winner = self.winner();
+        draft.label = self.text("id").or(self.text("round")).unwrap_or_default();
+        let moment = self.text("finished_at").and_then(|text| text.parse().ok());
+        draft.finished_at_ms = moment.map(jiff::Timestamp::as_millisecond);
+        if let Err(why) = self.read_play(&mut draft) {
+            draft.spoil(line, why);
+        }
+        draft
+    }
+
+    fn winner(&self) -> Result<Option<Winner>, String> {
+        let word = match self.0.get("winner") {
+            None => return Err("the game has no \"winner\"".to_owned()),
+            Some(Value::Null) => return Ok(None),
+            Some(Value::String(word)) => word.trim().to_owned(),
+            Some(other) => other.to_string(),
+        };
+        word.parse().map(Some).map_err(|_| {
+            let hint = hint(&word, &["first", "second", "draw"]);
+            format!("{word:?} is no winner; {hint}")
+        })
+    }
+
+    fn string(&self, key: &str) -> Result<Option<&str>, String> {
+        let wrong = || format!("{key:?} must be text");
+        let text = self.get(key).map(|value| value.as_str().ok_or_else(wrong));
+        Ok(text.transpose()?.map(str::trim).filter(|t| !t.is_empty()))
+    }
+
+    /// A list with an item for each move, or with none.
+    fn per_move(&self, key: &str, moves: usize) -> Result<&[Value], String> {
+        match self.get(key) {
+            None => Ok(&[]),
+            Some(Value::Array(items)) if items.is_empty() || items.len() == moves => Ok(items),
+            Some(_) => Err(format!("{key:?} must list one item for each move")),
+        }
+    }
+
+    fn moves(&self) -> Result<Vec<&str>, String> {
+        let moves = match self.get("moves") {
+            None if self.get("start").is_some() => Some(Vec::new()),
+            None => return Err("the game has no \"moves\"".to_owned()),
+            Some(Value::String(moves)) => Some(moves.split_whitespace().collect()),
+            Some(Value::Array(moves)) => moves.iter().map(Value::as_str).collect(),
+            Some(_) => None,
+        };
+        moves.ok_or_else(|| "\"moves\" must be a list of moves, each in quotes".to_owned())
+    }
+
+    fn read_play(&self, draft: &mut Draft) -> Result<(), String> {
+        if let Some(spec) = self.string("game")? {
+            draft.game = Told::Spec(spec.to_owned());
+        }
+        draft.start = self.string("start")?.map(str::to_owned);
+        if let Some(word) = self.string("reason")? {
+            let unknown = |_| format!("{word:?} is no reason; {}", hint(word, Reason::VARIANTS));
+            draft.reason = Some(word.parse().map_err(unknown)?);
+        }
+        let moves = self.moves()?;
+        let times = self.per_move("times_ms", moves.len())?;
+        let evaluations = self.per_move("evaluations", moves.len())?;
+        let opening_plies = self.get("opening_plies").map_or(Some(0.0), Value::as_f64);
+        let opening_plies = opening_plies.ok_or("\"opening_plies\" must be a number")?;
+        for (ply, text) in moves.into_iter().enumerate() {
+            let mut written = Written::new(text.trim(), draft.line);
+            written.is_book = (ply as f64) < opening_plies;
+            if let Some(ms) = times.get(ply).filter(|ms| !ms.is_null()) {
+                let time = ms.as_f64().and_then(|ms| comment::read_seconds(ms / 1e3));
+                written.time = time.ok_or_else(|| format!("{ms} in \"times_ms\" is no time"))?;
+            }
+            if let Some(entry) = evaluations.get(ply).filter(|entry| !entry.is_null()) {
+                let wrong = || format!("{entry} in \"evaluations\" is no evaluation");
+                written.evaluation = Some(read_evaluation(entry).ok_or_else(wrong)?);
+            }
+            draft.moves.push(written);
+        }
+        Ok(())
+    }
+}
+
+fn read_evaluation(entry: &Value) -> Option<Evaluation> {
+    let whole = |key: &str| entry[key].as_f64().map(|number| number.round() as i32);
+    let mate = whole("mate").map(Score::Mate);
+    Some(Evaluation {
+        score: whole("centi").map(Score::Centi).or(mate)?,
+        depth: whole("depth").unwrap_or(0).try_into().ok()?,
+    })
+}

@@ -1,0 +1,109 @@
+//! Portable Draughts Notation 3.0, for international draughts and English checkers.
+
+use super::clue::{Clue, Told};
+use super::tagged::{self, NO_RESULT, Sheet, Tagged, result_text};
+use super::{Archived, Draft, ReadError, Source, WriteError, Written};
+use crate::game::{Move, MoveError, Position, Winner};
+use crate::games::downcast_position;
+use crate::games::draughts::DraughtsPosition;
+
+const DRAUGHTS: &str = "draughts";
+const CHECKERS: &str = "checkers";
+pub(super) const GAMES: [&str; 2] = [DRAUGHTS, CHECKERS];
+const GAME_TYPE: &str = "GameType";
+const DOUBLE_FORFEIT: &str = "0-0";
+const SEPARATORS: [char; 5] = ['-', 'x', 'X', ':', '×'];
+
+pub(super) fn write(archived: &Archived) -> Result<String, WriteError> {
+    let record = &archived.record;
+    let mut moves = Vec::new();
+    let replayed = record.replay(|_, position, legal| {
+        if let Some(draughts) = downcast_position::<DraughtsPosition>(position) {
+            moves.push((position.to_move(), draughts.pdn(legal)));
+        }
+    })?;
+    // The first side's points come first, which in checkers are Black's.
+    let is_checkers = record.game == CHECKERS;
+    let result = match record.played.verdict.winner {
+        None => DOUBLE_FORFEIT,
+        winner if is_checkers => result_text(winner),
+        Some(Winner::First) => "2-0",
+        Some(Winner::Second) => "0-2",
+        Some(Winner::Draw) => "1-1",
+    };
+    let sheet = Sheet {
+        players: replayed.game.side_names(),
+        result,
+        kind: Some((GAME_TYPE, if is_checkers { "21" } else { "20" })),
+        first_number: 1,
+        moves,
+        // pydraughts loses moves when a number comes twice.
+        renumbers: false,
+        closing: NO_RESULT,
+    };
+    Ok(sheet.write(archived))
+}
+
+/// Reads a move whose capture may leave out landing squares.
+pub(super) fn read_move(position: &dyn Position, text: &str) -> Result<Move, MoveError> {
+    match downcast_position::<DraughtsPosition>(position) {
+        Some(draughts) => draughts.parse_pdn(&text.replace([':', '×'], "x")),
+        None => position.parse_move(text),
+    }
+}
+
+/// Whether a line of a file with tags shows it to be PDN and not PGN.
+pub(super) fn is_telltale(line: &str) -> bool {
+    let first_move = line.strip_prefix("1.").unwrap_or_default();
+    let first_move = first_move.trim_start_matches([' ', '.']);
+    let is_numeric = first_move.starts_with(|c: char| matches!(c, '1'..='9'));
+    is_numeric
+        || line
+            .strip_prefix('[')
+            .is_some_and(|tag| tag.starts_with(GAME_TYPE))
+}
+
+fn read_result(text: &str) -> Option<Option<Winner>> {
+    match text {
+        "2-0" => Some(Some(Winner::First)),
+        "0-2" => Some(Some(Winner::Second)),
+        "1-1" => Some(Some(Winner::Draw)),
+        DOUBLE_FORFEIT => Some(None),
+        _ => tagged::read_result(text),
+    }
+}
+
+pub(super) fn read(source: &mut Source) -> Option<Result<Draft, ReadError>> {
+    let tagged = Tagged::read(source, read_result)?;
+    let game_type = tagged.tag(GAME_TYPE).unwrap_or_default();
+    let game = match game_type.split(',').next().unwrap_or_default().trim() {
+        "20" => Told::Spec(DRAUGHTS.to_owned()),
+        "21" => Told::Spec(CHECKERS.to_owned()),
+        "" => Told::Partly(Clue::one_of(&GAMES)),
+        other => Told::Foreign(format!(
+            "{GAME_TYPE} {other:?} is not played here, only 20 ({DRAUGHTS}) and 21 ({CHECKERS})"
+        )),
+    };
+    Some(tagged.into_draft().map(|mut draft| {
+        draft.game = game;
+        draft.moves = join_spaced_moves(draft.moves);
+        // The last game of a file needs no closing mark.
+        draft.is_cut_off = false;
+        draft
+    }))
+}
+
+/// Old files align their moves with spaces, as in `1- 7` and `32 x 21`.
+fn join_spaced_moves(words: Vec<Written>) -> Vec<Written> {
+    let mut moves: Vec<Written> = Vec::new();
+    for word in words {
+        match moves.last_mut() {
+            Some(last) if last.text.ends_with(SEPARATORS) || word.text.starts_with(SEPARATORS) => {
+                let text = std::mem::take(&mut last.text) + &word.text;
+                *last = Written { text, ..word };
+            }
+            _ => moves.push(word),
+        }
+    }
+    moves
+}

@@ -1,0 +1,92 @@
+//! Portable Game Notation, for chess and chess960.
+
+use shakmaty::Position as _;
+
+use super::clue::{Clue, Told};
+use super::tagged::{Sheet, Tagged, read_result, result_text};
+use super::{Archived, Draft, ReadError, Source, WriteError};
+use crate::game::{Move, MoveError, Position};
+use crate::games::chess::ChessPosition;
+use crate::games::downcast_position;
+
+const CHESS960: &str = "chess960";
+pub(super) const GAMES: [&str; 2] = ["chess", CHESS960];
+
+pub(super) fn write(archived: &Archived) -> Result<String, WriteError> {
+    let record = &archived.record;
+    let (mut moves, mut first_number) = (Vec::new(), None);
+    let replayed = record.replay(|_, position, legal| {
+        if let Some(chess) = downcast_position::<ChessPosition>(position) {
+            first_number.get_or_insert(chess.shakmaty().fullmoves().get());
+            moves.push((position.to_move(), chess.san(legal)));
+        }
+    })?;
+    let result = result_text(record.played.verdict.winner);
+    let sheet = Sheet {
+        players: replayed.game.side_names(),
+        result,
+        kind: (record.game == CHESS960).then_some(("Variant", "Chess960")),
+        first_number: first_number.unwrap_or(1),
+        moves,
+        renumbers: true,
+        closing: result,
+    };
+    Ok(sheet.write(archived))
+}
+
+pub(super) fn read(source: &mut Source) -> Option<Result<Draft, ReadError>> {
+    let tagged = Tagged::read(source, read_result)?;
+    let game = read_variant(tagged.tag("Variant").unwrap_or_default());
+    Some(tagged.into_draft().map(|mut draft| {
+        draft.game = game;
+        draft.moves.retain(|word| !is_move_number(&word.text));
+        draft
+    }))
+}
+
+/// The dot after a move's number may be left out.
+fn is_move_number(word: &str) -> bool {
+    word.bytes().all(|byte| byte.is_ascii_digit())
+}
+
+fn read_variant(variant: &str) -> Told {
+    let name = variant.to_lowercase().replace([' ', '-'], "");
+    match name.as_str() {
+        // Without a variant, the castling rights of a FEN may still show chess960.
+        "" | "?" | "standard" | "normal" | "chess" | "classical" | "fromposition" => {
+            Told::Partly(Clue::one_of(&GAMES))
+        }
+        _ if name.contains("960") || name.starts_with("fischer") || name == "frc" => {
+            Told::Spec(CHESS960.to_owned())
+        }
+        _ => Told::Foreign(format!("the variant {variant:?} is not played here")),
+    }
+}
+
+/// Reads SAN, with or without figurines, or long algebraic notation, or UCI.
+pub(super) fn read_move(position: &dyn Position, text: &str) -> Result<Move, MoveError> {
+    let Some(chess) = downcast_position::<ChessPosition>(position) else {
+        return position.parse_move(text);
+    };
+    let san: String = text.chars().filter_map(san_letter).collect();
+    let as_uci = position.parse_move(san.trim_end_matches(['+', '#']));
+    match as_uci {
+        Ok(legal) => Ok(legal),
+        Err(MoveError::Unreadable { .. }) => chess.parse_san(&san),
+        Err(illegal) => chess.parse_san(&san).or(Err(illegal)),
+    }
+}
+
+fn san_letter(character: char) -> Option<char> {
+    Some(match character {
+        '♔' | '♚' => 'K',
+        '♕' | '♛' => 'Q',
+        '♖' | '♜' => 'R',
+        '♗' | '♝' => 'B',
+        '♘' | '♞' => 'N',
+        '♙' | '♟' => return None,
+        '×' => 'x',
+        'o' => 'O',
+        other => other,
+    })
+}

@@ -1,0 +1,190 @@
+//! Piskvork's records of gomoku games.
+//!
+//! The format states neither the rule nor the winner. Gomocup's archives add a last line with
+//! both, as in `1,Renju`. We add such a line, with the reason after it, to a game that needs one.
+
+use std::time::Duration;
+
+use super::clue::{Clue, Told, read_gomoku_rule};
+use super::{Archived, Draft, ID_MARK, ReadError, Source, WriteError, Written, comment, plain};
+use crate::game::{Game, Move, MoveError, Position, Winner};
+use crate::games::downcast_game;
+use crate::games::gomoku::{Gomoku, Rule};
+use crate::played::Reason;
+use crate::text::Line;
+
+pub(super) const GAME: &str = "gomoku";
+const NO_ERROR: &str = "-1";
+const RESULTS: [(&str, Option<Winner>); 4] = [
+    ("0", Some(Winner::Draw)),
+    ("1", Some(Winner::First)),
+    ("2", Some(Winner::Second)),
+    ("-", None),
+];
+
+pub(super) fn write(archived: &Archived) -> Result<String, WriteError> {
+    let record = &archived.record;
+    let played = &record.played;
+    let replayed = record.replay(|_, _, _| {})?;
+    let size = replayed.game.board_size();
+    let mut text = format!("Piskvorky {size}x{size}, 11:11, 0\n");
+    let gomoku = downcast_game::<Gomoku>(&*replayed.game);
+    let points = played.moves.iter();
+    for (ply, (x, y)) in points.filter_map(|p| gomoku?.coordinates(p)).enumerate() {
+        let ms = played.times.get(ply).map_or(0, Duration::as_millis);
+        text += &format!("{},{},{ms}\n", x + 1, y + 1);
+    }
+    let names = [&record.first, &record.second].map(|name| plain(name));
+    text += &format!("{}\n{}\n{NO_ERROR}\n", names[0], names[1]);
+
+    let rule = gomoku.map_or(Rule::Freestyle, Gomoku::rule);
+    let reason = played.verdict.reason;
+    let name_misleads = names.iter().any(|name| read_stone(name).is_some());
+    if rule != Rule::Freestyle || reason != Reason::Rules || name_misleads {
+        let result = RESULTS.iter().find(|(_, w)| *w == played.verdict.winner);
+        let result = result.map_or("-", |(code, _)| code);
+        text += &format!("{result},{rule},{reason}\n");
+    }
+    Ok(text)
+}
+
+/// The first line of a game, as in `Piskvorky 20x20, 11:11, 0`.
+pub(super) struct Header {
+    width: u32,
+    height: u32,
+    second_name_began: bool,
+}
+
+pub(super) fn read_header(line: &str) -> Option<Header> {
+    let line = line.trim().to_lowercase();
+    let mut fields = line.strip_prefix("piskvorky")?.split(',').map(str::trim);
+    let (width, height) = fields.next()?.split_once('x')?;
+    Some(Header {
+        width: width.trim().parse().ok()?,
+        height: height.trim().parse().ok()?,
+        second_name_began: fields.nth(1) == Some("1"),
+    })
+}
+
+/// The column and row, both from 1, and the time of `x,y,ms` or `x,y`.
+fn read_stone(line: &str) -> Option<(u32, u32, Duration)> {
+    let mut fields = line.trim().trim_end_matches(',').split(',').map(str::trim);
+    let (x, y) = (fields.next()?.parse().ok()?, fields.next()?.parse().ok()?);
+    let ms: f64 = fields.next().map_or(Ok(0.0), str::parse).ok()?;
+    let time = comment::read_seconds(ms / 1e3).unwrap_or_default();
+    fields.next().is_none().then_some((x, y, time))
+}
+
+fn read_move(game: &dyn Game, position: &dyn Position, text: &str) -> Result<Move, MoveError> {
+    let point = read_stone(text).and_then(|(x, y, _)| {
+        downcast_game::<Gomoku>(game)?.point_name(x.checked_sub(1)?, y.checked_sub(1)?)
+    });
+    let off_board = || MoveError::Illegal {
+        text: text.to_owned(),
+        why: format!("columns and rows run from 1 to {}", game.board_size()),
+    };
+    position.parse_move(&point.ok_or_else(off_board)?)
+}
+
+fn read_result(code: &str) -> Option<Option<Winner>> {
+    let found = RESULTS.iter().find(|(known, _)| *known == code.trim());
+    found.map(|&(_, winner)| winner)
+}
+
+fn is_error_code(line: &Line) -> bool {
+    line.text.trim().parse::<i32>().is_ok()
+}
+
+pub(super) fn read(source: &mut Source) -> Option<Result<Draft, ReadError>> {
+    let first = source.next_filled()?;
+    let mut lines = Vec::new();
+    while let Some(line) = source.next_filled() {
+        if read_header(&line.text).is_some() {
+            source.give_back(line, 0);
+            break;
+        }
+        lines.push(line);
+    }
+    let Some(header) = read_header(&first.text) else {
+        let why = "a PSQ game begins with a line such as \"Piskvorky 20x20, 11:11, 0\"";
+        return Some(Err(ReadError::at(first.number, why)));
+    };
+    let mut draft = Draft::new(first.number);
+    draft.notation = read_move;
+    read_file_name(source.file_stem(), &mut draft);
+    let mut clue = Clue::one_of(&[GAME]);
+    clue.state("size", header.width);
+    let is_ours = take_last_line(&mut lines, &mut draft, &mut clue);
+    read_body(&lines, is_ours, &mut draft);
+    if header.second_name_began {
+        draft.names.reverse();
+    }
+    draft.game = match header.width == header.height {
+        true => Told::Partly(clue),
+        false => Told::Foreign("the board is not square".to_owned()),
+    };
+    Some(Ok(draft))
+}
+
+/// Our files' names end with the game's id. Gomocup's are a round, two players and the result.
+fn read_file_name(stem: &str, draft: &mut Draft) {
+    let is_number = |text: &str| text.parse::<u64>().is_ok();
+    draft.label = match stem.rsplit_once(ID_MARK) {
+        Some((_, id)) if is_number(id) && draft.line == 1 => id.to_owned(),
+        _ => format!("{stem}|{}", draft.line),
+    };
+    let parts: Vec<&str> = stem.split('_').collect();
+    if let [round, one, other, result] = parts[..]
+        && [round, one, other].into_iter().all(is_number)
+    {
+        draft.winner = Ok(read_result(result).flatten());
+    }
+}
+
+/// Takes off the line after the error code, if there is one, and tells whether we wrote it.
+fn take_last_line(lines: &mut Vec<Line>, draft: &mut Draft, clue: &mut Clue) -> bool {
+    let [.., code, last] = &lines[..] else {
+        return false;
+    };
+    let mut fields = last.text.split(',');
+    let result = fields.next().and_then(read_result);
+    let (true, Some(winner), Some(event)) = (is_error_code(code), result, fields.next()) else {
+        return false;
+    };
+    draft.winner = Ok(winner);
+    draft.reason = fields.next().and_then(|word| word.trim().parse().ok());
+    if let Some(rule) = read_gomoku_rule(event) {
+        clue.state("rule", rule);
+    }
+    lines.pop();
+    draft.reason.is_some()
+}
+
+/// The moves, then the two names and the error code, either of which may be left out.
+fn read_body(lines: &[Line], is_ours: bool, draft: &mut Draft) {
+    let most_moves = lines.len().saturating_sub(if is_ours { 3 } else { 0 });
+    for line in &lines[..most_moves] {
+        let Some((x, y, time)) = read_stone(&line.text) else {
+            break;
+        };
+        let mut written = Written::new(format!("{x},{y}"), line.number);
+        written.time = time;
+        draft.moves.push(written);
+    }
+    let (names, stray) = match &lines[draft.moves.len()..] {
+        [] => (None, None),
+        [code] | [_, code] if code.text.trim() == NO_ERROR => (None, None),
+        [code] if is_error_code(code) => (None, None),
+        [first, second] => (Some([first, second]), None),
+        [first, second, code, ..] if is_error_code(code) => (Some([first, second]), None),
+        [stray, ..] => (None, Some(stray)),
+    };
+    if let Some(names) = names {
+        draft.names = names.map(|line| Some(line.text.clone()));
+    }
+    let misprint = names.filter(|[_, next]| !is_ours && read_stone(&next.text).is_some());
+    if let Some(Line { number, text }) = stray.or(misprint.map(|[line, _]| line)) {
+        let why = format!("{text:?} is not a move; moves look like 11,11,0");
+        draft.spoil(*number, why);
+    }
+}
