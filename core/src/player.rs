@@ -26,6 +26,10 @@ impl Failure {
             message: message.into(),
         }
     }
+
+    pub fn void(why: impl ToString) -> Self {
+        Failure::Void(why.to_string())
+    }
 }
 
 /// The game that is about to begin, as one player sees it.
@@ -63,6 +67,13 @@ pub struct Turn<'a> {
     pub limit: Duration,
     /// How long past `limit` to wait before the brain is late.
     pub margin: Duration,
+}
+
+impl Turn<'_> {
+    /// The clock of the side to move.
+    pub fn own_clock(&self) -> Option<TimeLeft> {
+        self.clocks[self.position.to_move().index()]
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]

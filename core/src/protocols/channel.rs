@@ -292,16 +292,16 @@ impl<'a> Channel<'a> {
         let missed = format!("it did not send {} within {}", self.awaited, self.allowed());
         let unfinished = String::from_utf8_lossy(self.link.framer.unfinished());
         let (reason, detail) = match stray {
-            _ if spoke_late => {
-                let took = duration_text(self.took());
-                (Reason::Time, format!("; its last output came after {took}"))
-            }
             _ if !unfinished.trim().is_empty() => {
                 let output = excerpt(&unfinished);
                 (
                     Reason::Time,
                     format!("; its last output, \"{output}\", has no line end"),
                 )
+            }
+            _ if spoke_late => {
+                let took = duration_text(self.took());
+                (Reason::Time, format!("; its last output came after {took}"))
             }
             Some(line) => (Reason::Protocol, format!("; its last line was \"{line}\"")),
             None if spoke => (Reason::Time, String::new()),

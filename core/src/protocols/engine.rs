@@ -50,6 +50,7 @@ impl<W: Wire> Engine<W> {
             options: brain.options.clone(),
             threads: brain.threads,
             memory: settings.memory,
+            time: settings.time,
             remote: brain.remote().is_some(),
         };
         // Gomocup prescribes CR LF, but more of its brains fail on that than on LF.

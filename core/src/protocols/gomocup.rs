@@ -4,14 +4,14 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use super::channel::Channel;
+use super::times::{millis, nodes_or_depth};
 use super::transcript::excerpt;
-use super::{
-    Choice, Description, Protocol, Setup, broken, first_word, given_name, illegal, millis,
-    nodes_or_depth,
-};
+use super::words::{first_word, given_name, value};
+use super::{Choice, Description, Protocol, Setup, broken, illegal, wrong_game};
 use crate::game::{Game, Side};
+use crate::games::downcast_game;
+use crate::games::gomoku::{Gomoku, Rule};
 use crate::player::{Action, Failure, NewGame, Turn};
-use crate::spec::Spec;
 
 pub(super) const DESCRIPTION: Description = Description {
     games: Some(&["gomoku"]),
@@ -94,29 +94,24 @@ impl Point {
         })
     }
 
-    /// From the game's own notation, in which `a1` is `0,0`.
-    fn of_move(text: &str) -> Self {
-        let column = text.bytes().next().unwrap_or_default();
-        let row: i64 = text
-            .get(1..)
-            .and_then(|row| row.parse().ok())
-            .unwrap_or_default();
-        Self {
-            x: i64::from(column) - i64::from(b'a'),
-            y: row - 1,
-        }
+    fn of_move(game: &Gomoku, text: &str) -> Result<Self, Failure> {
+        let (x, y) = game.coordinates(text).ok_or_else(wrong_game)?;
+        Ok(Self {
+            x: x.into(),
+            y: y.into(),
+        })
     }
 
-    fn to_move(self, game: &dyn Game) -> Result<String, Failure> {
-        let last = i64::from(game.board_size()) - 1;
-        if ![self.x, self.y]
-            .iter()
-            .all(|number| (0..=last).contains(number))
-        {
-            let message = format!("{self} is off the board, which runs from 0,0 to {last},{last}");
-            return Err(illegal(message));
-        }
-        Ok(format!("{}{}", char::from(b'a' + self.x as u8), self.y + 1))
+    fn to_move(self, game: &Gomoku) -> Result<String, Failure> {
+        let point = self.x.try_into().ok().zip(self.y.try_into().ok());
+        point
+            .and_then(|(x, y)| game.point_name(x, y))
+            .ok_or_else(|| {
+                let last = game.board_size() - 1;
+                illegal(format!(
+                    "{self} is off the board, which runs from 0,0 to {last},{last}"
+                ))
+            })
     }
 }
 
@@ -127,44 +122,51 @@ impl Display for Point {
 }
 
 /// The value of `INFO rule`.
-fn rule_bits(game: &dyn Game) -> u32 {
-    let rule = Spec::parse(&game.spec())
-        .ok()
-        .and_then(|mut spec| spec.text("rule"));
-    match rule.as_deref() {
-        Some("standard") => 1,
-        Some("renju") => 4,
-        Some("caro") => 8,
-        _ => 0,
+fn rule_bits(game: &Gomoku) -> u32 {
+    match game.rule() {
+        Rule::Freestyle => 0,
+        Rule::Standard => 1,
+        Rule::Renju => 4,
+        Rule::Caro => 8,
     }
 }
 
 /// The name in an answer such as `name="Rapfi", version="0.43"`.
 fn name_in(about: &str) -> Option<String> {
-    let (_, rest) = about.split_once("name=")?;
-    given_name(rest.trim_start_matches('"').split(['"', ',']).next()?)
+    given_name(value(about, "name")?.trim_end_matches(','))
 }
 
 fn say_time_left(channel: &mut Channel, turn: &Turn) {
-    let clock = turn.clocks[turn.position.to_move().index()];
+    let clock = turn.own_clock();
     let left = clock.map_or(UNLIMITED, |clock| millis(clock.remaining).min(UNLIMITED));
     channel.say(format_args!("INFO time_left {left}"));
 }
 
-/// Lists the stones in the order of play, if `owned` each with 1 for the mover's and 2 for the other's.
-fn say_stones(channel: &mut Channel, command: &str, moves: &[String], owned: bool) {
-    channel.say(command);
-    for (ply, text) in moves.iter().enumerate() {
-        let point = Point::of_move(text);
-        match owned {
-            true => channel.say(format_args!("{point},{}", 1 + (moves.len() - ply) % 2)),
-            false => channel.say(point),
-        }
-    }
-    channel.say("DONE");
-}
-
 impl Gomocup {
+    fn game(&self) -> Result<&Gomoku, Failure> {
+        downcast_game(&*self.setup.game).ok_or_else(wrong_game)
+    }
+
+    /// Lists the stones in the order of play. If `owned`, the mover's have a 1 and the others a 2.
+    fn say_stones(
+        &self,
+        channel: &mut Channel,
+        command: &str,
+        moves: &[String],
+        owned: bool,
+    ) -> Result<(), Failure> {
+        channel.say(command);
+        for (ply, text) in moves.iter().enumerate() {
+            let point = Point::of_move(self.game()?, text)?;
+            match owned {
+                true => channel.say(format_args!("{point},{}", 1 + (moves.len() - ply) % 2)),
+                false => channel.say(point),
+            }
+        }
+        channel.say("DONE");
+        Ok(())
+    }
+
     fn start(&self, channel: &mut Channel) -> Result<(), Failure> {
         let size = self.setup.game.board_size();
         channel.say(format_args!("START {size}"));
@@ -238,7 +240,7 @@ impl Gomocup {
     }
 
     fn set_up_first_game(&self, channel: &mut Channel, new: &NewGame) -> Result<(), Failure> {
-        let rule = rule_bits(&*self.setup.game);
+        let rule = rule_bits(self.game()?);
         channel.say(format_args!("INFO rule {rule}"));
         // A brain that knows no rules plays freestyle, so only other rules need its consent.
         if rule != 0
@@ -316,7 +318,7 @@ impl Protocol for Gomocup {
             return self.set_up_first_game(channel, new);
         }
         self.restart(channel)?;
-        channel.say(format_args!("INFO rule {}", rule_bits(&*self.setup.game)));
+        channel.say(format_args!("INFO rule {}", rule_bits(self.game()?)));
         self.say_limits(channel, new);
         Ok(())
     }
@@ -324,15 +326,17 @@ impl Protocol for Gomocup {
     fn choose(&mut self, channel: &mut Channel, turn: &Turn) -> Result<Choice, Failure> {
         say_time_left(channel, turn);
         match (std::mem::take(&mut self.needs_board), turn.moves.last()) {
-            (true, _) => say_stones(channel, "BOARD", turn.moves, true),
-            (false, Some(last)) => channel.say(format_args!("TURN {}", Point::of_move(last))),
+            (true, _) => self.say_stones(channel, "BOARD", turn.moves, true)?,
+            (false, Some(last)) => {
+                channel.say(format_args!("TURN {}", Point::of_move(self.game()?, last)?))
+            }
             (false, None) => channel.say("BEGIN"),
         }
         channel.ask(A_MOVE)?;
         loop {
             let line = channel.line()?;
             if let Some(point) = Point::read(line) {
-                let text = point.to_move(&*self.setup.game)?;
+                let text = point.to_move(self.game()?)?;
                 return match turn.position.parse_move(&text) {
                     Ok(legal) => Ok((Action::Play(legal), None)),
                     Err(error) => Err(illegal(format!("it played {point}, and {error}"))),
@@ -353,11 +357,11 @@ impl Protocol for Gomocup {
     fn swap2(&mut self, channel: &mut Channel, turn: &Turn) -> Result<Vec<String>, Failure> {
         self.needs_board = true;
         say_time_left(channel, turn);
-        say_stones(channel, "SWAP2BOARD", turn.moves, false);
+        self.say_stones(channel, "SWAP2BOARD", turn.moves, false)?;
         let (mut points, errors) = self.swap2_answer(channel)?;
         // Rapfi takes stones only with their owner, and otherwise answers as for an empty board.
         if errors && points.len() == 3 && !turn.moves.is_empty() {
-            say_stones(channel, "SWAP2BOARD", turn.moves, true);
+            self.say_stones(channel, "SWAP2BOARD", turn.moves, true)?;
             (points, _) = self.swap2_answer(channel)?;
         }
         if points.len() > 3 {
@@ -368,7 +372,7 @@ impl Protocol for Gomocup {
         }
         points
             .iter()
-            .map(|point| point.to_move(&*self.setup.game))
+            .map(|point| point.to_move(self.game()?))
             .collect()
     }
 }

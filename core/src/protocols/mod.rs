@@ -8,16 +8,24 @@ mod channel;
 mod engine;
 mod framing;
 mod gomocup;
+mod gtp;
+mod hub;
 mod native;
+mod nboard;
 mod options;
+#[cfg(test)]
+mod tests;
+mod times;
 mod transcript;
 mod uci;
+mod words;
+mod xboard;
 
-pub(crate) use framing::Framer;
 pub use engine::{Engine, EngineSettings};
+pub(crate) use framing::Framer;
+pub(crate) use words::first_word;
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use crate::brain::{Brain, ProtocolKind, Source};
 use crate::game::Side;
@@ -64,6 +72,7 @@ struct Setup {
     options: Vec<(String, String)>,
     threads: u32,
     memory: Option<u64>,
+    time: TimeControl,
     /// The brain is not ours to start again.
     remote: bool,
 }
@@ -84,9 +93,13 @@ struct Description {
 
 fn describe(kind: ProtocolKind) -> &'static Description {
     match kind {
+        ProtocolKind::Native => &native::DESCRIPTION,
         ProtocolKind::Gomocup => &gomocup::DESCRIPTION,
         ProtocolKind::Uci => &uci::DESCRIPTION,
-        _ => &native::DESCRIPTION,
+        ProtocolKind::Xboard => &xboard::DESCRIPTION,
+        ProtocolKind::Gtp => &gtp::DESCRIPTION,
+        ProtocolKind::Nboard => &nboard::DESCRIPTION,
+        ProtocolKind::Hub => &hub::DESCRIPTION,
     }
 }
 
@@ -163,15 +176,6 @@ pub fn admit(
     Ok(())
 }
 
-/// For protocols that know only time.
-fn nodes_or_depth(time: &TimeControl) -> Option<&'static str> {
-    node_limit(time).or(time.depth.map(|_| "a limit on depth"))
-}
-
-fn node_limit(time: &TimeControl) -> Option<&'static str> {
-    time.nodes.map(|_| "a limit on nodes")
-}
-
 /// A forfeit for breaking the protocol.
 fn broken(message: impl Into<String>) -> Failure {
     Failure::forfeit(Reason::Protocol, message)
@@ -190,35 +194,23 @@ fn play(position: &dyn Position, text: &str) -> Result<Action, Failure> {
         .map_err(illegal)
 }
 
-/// Splits a trimmed line after its first word.
-pub(crate) fn first_word(line: &str) -> (&str, &str) {
-    match line.split_once([' ', '\t']) {
-        Some((word, rest)) => (word, rest.trim_start()),
-        None => (line, ""),
-    }
+/// The pass of a blocked side in Othello, for which there is no need to ask an engine.
+fn forced_pass(position: &dyn Position) -> Option<Action> {
+    position.parse_move("pass").ok().map(Action::Play)
 }
 
-/// A brain's own name, fit to be shown and stored.
-fn given_name(text: &str) -> Option<String> {
-    let visible = text.chars().filter(|c| !c.is_control());
-    let name: String = visible.take(crate::limits::MAX_NAME).collect();
-    Some(name.trim().to_owned()).filter(|name| !name.is_empty())
+/// The moves from ply `from` on, each with its side.
+fn with_sides(
+    moves: &[String],
+    from: usize,
+    opener: Side,
+) -> impl Iterator<Item = (Side, &str)> + Clone {
+    let side = move |ply: usize| [opener, opener.other()][ply % 2];
+    let plies = moves.iter().enumerate().skip(from);
+    plies.map(move |(ply, text)| (side(ply), text.as_str()))
 }
 
-/// Milliseconds for a brain, which may take 0 to mean no limit.
-fn millis(time: Duration) -> u128 {
-    time.as_millis().max(1)
-}
-
-/// The time for one move, for a brain that can be told only that. Used in full on every move, it
-/// lasts a long game.
-fn time_per_move(time: &TimeControl, game: &dyn Game) -> Duration {
-    let share = time.clock.map(|clock| {
-        let moves = clock
-            .moves
-            .unwrap_or(game.board_size().pow(2).div_ceil(2).max(100));
-        (clock.base / moves + clock.increment).min(clock.base / moves.min(2))
-    });
-    let limits = [time.per_move, share].into_iter().flatten();
-    limits.min().unwrap_or(crate::time_control::BACKSTOP)
+/// A fault of the caller, which skipped [`admit`] or `new_game`.
+fn wrong_game() -> Failure {
+    Failure::void("the brain's protocol has not been set up for this game")
 }

@@ -4,11 +4,10 @@ use std::fmt::Display;
 use std::time::Duration;
 
 use super::channel::Channel;
+use super::times::{millis, nodes_or_depth, time_per_move};
 use super::transcript::excerpt;
-use super::{
-    Choice, Description, Protocol, Setup, broken, first_word, given_name, millis, nodes_or_depth,
-    play, time_per_move,
-};
+use super::words::{first_word, given_name};
+use super::{Choice, Description, Protocol, Setup, broken, play};
 use crate::game::{Move, Side, Winner};
 use crate::opening::Opening;
 use crate::played::{Evaluation, Score, Verdict};
@@ -126,7 +125,7 @@ impl Native {
 
 fn say_clock(channel: &mut Channel, turn: &Turn) {
     let side = turn.position.to_move();
-    let own = turn.clocks[side.index()];
+    let own = turn.own_clock();
     let time = own.map_or(turn.limit, |clock| clock.remaining);
     let opponent = turn.clocks[side.other().index()].map_or(time, |clock| clock.remaining);
     let increment = own.map_or(Duration::ZERO, |clock| clock.increment);

@@ -8,19 +8,28 @@ use crate::suggest;
 /// More than any engine has, so that one that never stops declaring cannot fill the memory.
 const MOST_OPTIONS: usize = 4096;
 
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum OptionKind {
+    /// It takes no value.
+    Button,
+    /// It is on or off.
+    Switch,
+    Value,
+}
+
 pub(super) struct EngineOption {
     pub name: String,
-    pub is_button: bool,
+    pub kind: OptionKind,
 }
 
 #[derive(Default)]
 pub(super) struct Declared(Vec<EngineOption>);
 
 impl Declared {
-    pub fn add(&mut self, name: &str, is_button: bool) {
+    pub fn add(&mut self, name: &str, kind: OptionKind) {
         if self.0.len() < MOST_OPTIONS {
             let name = excerpt(name).into_owned();
-            self.0.push(EngineOption { name, is_button });
+            self.0.push(EngineOption { name, kind });
         }
     }
 

@@ -3,8 +3,10 @@
 use std::fmt;
 
 use super::channel::Channel;
-use super::options::Declared;
-use super::{Choice, Description, Protocol, Setup, broken, first_word, given_name, millis, play};
+use super::options::{Declared, OptionKind};
+use super::times::millis;
+use super::words::{first_word, given_name};
+use super::{Choice, Description, Protocol, Setup, broken, play};
 use crate::game::Side;
 use crate::played::{Evaluation, Score};
 use crate::player::{Failure, NewGame, Turn};
@@ -19,8 +21,8 @@ pub(super) const DESCRIPTION: Description = Description {
     quit: "quit",
     open: |setup| {
         Box::new(Uci {
+            time: setup.time,
             setup,
-            time: TimeControl::default(),
             position: String::new(),
             plies: 0,
         })
@@ -36,14 +38,19 @@ struct Uci {
     plies: usize,
 }
 
-/// Reads the words after `option`: the name, and whether it is a button.
-fn declaration(words: &str) -> Option<(String, bool)> {
+/// Reads the words after `option`: the name and its kind.
+fn declaration(words: &str) -> Option<(String, OptionKind)> {
     let mut words = words
         .split_whitespace()
         .skip_while(|word| *word != "name")
         .skip(1);
     let name: Vec<&str> = words.by_ref().take_while(|word| *word != "type").collect();
-    (!name.is_empty()).then(|| (name.join(" "), words.next() == Some("button")))
+    let kind = match words.next() {
+        Some("button") => OptionKind::Button,
+        Some("check") => OptionKind::Switch,
+        _ => OptionKind::Value,
+    };
+    (!name.is_empty()).then(|| (name.join(" "), kind))
 }
 
 /// Reads the words after `info`, if they score the best line.
@@ -58,8 +65,7 @@ fn evaluation(info: &str) -> Option<Evaluation> {
             "score" => {
                 score = match (words.next()?, words.next()?.parse::<i32>().ok()?) {
                     ("cp", centipawns) => Some(Score::Centi(centipawns)),
-                    ("mate", moves @ 1..) => Some(Score::Mate(moves.saturating_mul(2) - 1)),
-                    ("mate", moves) => Some(Score::Mate(moves.saturating_mul(2))),
+                    ("mate", moves) => Some(Score::mate_in_moves(moves)),
                     _ => None,
                 }
             }
@@ -104,7 +110,10 @@ impl Uci {
         }
         for (typed, value) in &self.setup.options {
             let name = declared.spell(channel, typed);
-            if declared.find(name).is_some_and(|option| option.is_button) {
+            if declared
+                .find(name)
+                .is_some_and(|option| option.kind == OptionKind::Button)
+            {
                 channel.say(format_args!("setoption name {name}"));
             } else {
                 let value = if value.is_empty() { "<empty>" } else { value };
@@ -116,7 +125,7 @@ impl Uci {
 
     fn write_go(&self, line: &mut fmt::Formatter, turn: &Turn) -> fmt::Result {
         line.write_str("go")?;
-        if let Some(own) = turn.clocks[turn.position.to_move().index()] {
+        if let Some(own) = turn.own_clock() {
             let [white, black] = turn.clocks.map(|clock| clock.unwrap_or(own));
             let (wtime, btime) = (millis(white.remaining), millis(black.remaining));
             write!(line, " wtime {wtime} btime {btime}")?;
@@ -156,8 +165,8 @@ impl Protocol for Uci {
                     }
                 }
                 ("option", rest) => {
-                    if let Some((name, is_button)) = declaration(rest) {
-                        declared.add(&name, is_button);
+                    if let Some((name, kind)) = declaration(rest) {
+                        declared.add(&name, kind);
                     }
                 }
                 _ => channel.pass_over(),

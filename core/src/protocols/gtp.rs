@@ -1,0 +1,246 @@
+//! The Go Text Protocol, version 2, for Go and Othello.
+
+use std::fmt::Display;
+
+use super::channel::Channel;
+use super::times::{nodes_or_depth, time_for_this_move, whole_seconds};
+use super::transcript::excerpt;
+use super::words::given_name;
+use super::{Choice, Description, Protocol, Setup, broken, forced_pass, play, with_sides};
+use crate::game::Side;
+use crate::games::downcast_game;
+use crate::games::go::Go;
+use crate::limits::MAX_LINE;
+use crate::player::{Action, Failure, NewGame, Turn};
+use crate::time_control::TimeControl;
+
+pub(super) const DESCRIPTION: Description = Description {
+    games: Some(&["go", "reversi"]),
+    usual_for: &["go"],
+    unsupported_limit: nodes_or_depth,
+    has_options: true,
+    has_swap2: false,
+    quit: "quit",
+    open: |setup| {
+        Box::new(Gtp {
+            komi: downcast_game(&*setup.game).map(Go::komi),
+            time: setup.time,
+            setup,
+            has_time_settings: false,
+            has_time_left: false,
+            has_cleanup: false,
+
+            plies: 0,
+        })
+    },
+};
+
+/// Like `genmove`, but the engine passes only when no dead stones are left.
+const CLEANUP: &str = "kgs-genmove_cleanup";
+const A_RESPONSE: &str = "a response (\"=\" or \"?\", then an empty line)";
+
+struct Gtp {
+    setup: Setup,
+    /// `None` in Othello.
+    komi: Option<f64>,
+    has_time_settings: bool,
+    has_time_left: bool,
+    has_cleanup: bool,
+    time: TimeControl,
+    /// The moves that the engine has seen or made.
+    plies: usize,
+}
+
+/// The text of a success, or of a refusal.
+type Response = Result<String, String>;
+
+fn response(channel: &mut Channel) -> Result<Response, Failure> {
+    let (succeeded, mut text) = loop {
+        let line = channel.line()?;
+        match line.split_at_checked(1) {
+            Some((mark @ ("=" | "?"), text)) => break (mark == "=", text.trim().to_owned()),
+            _ => channel.pass_over(),
+        }
+    };
+    loop {
+        let line = channel.line_or_blank()?;
+        if line.is_empty() {
+            text.retain(|c| !c.is_control() || c.is_whitespace());
+            return Ok(if succeeded { Ok(text) } else { Err(text) });
+        }
+        if text.len() < MAX_LINE {
+            text.extend(["\n", line]);
+        }
+    }
+}
+
+fn request(channel: &mut Channel, command: impl Display) -> Result<Response, Failure> {
+    channel.say(command);
+    channel.ask(A_RESPONSE)?;
+    response(channel)
+}
+
+fn refusal(command: impl Display, why: &str) -> Failure {
+    broken(format!(
+        "it answered \"{command}\" with \"? {}\"",
+        excerpt(why)
+    ))
+}
+
+fn require(channel: &mut Channel, command: impl Display) -> Result<String, Failure> {
+    request(channel, &command)?.map_err(|why| refusal(command, &why))
+}
+
+fn colour(side: Side) -> &'static str {
+    ["b", "w"][side.index()]
+}
+
+fn refused_move(side: Side, text: &str, why: &str) -> Failure {
+    let refusal = refusal(format_args!("play {} {text}", colour(side)), why);
+    broken(format!(
+        "{refusal}, but the move is legal; set the engine to the referee's rules"
+    ))
+}
+
+impl Gtp {
+    /// Othello engines pass for a blocked side by themselves, and some refuse to be told.
+    fn is_forwarded(&self, text: &str) -> bool {
+        self.komi.is_some() || text != "pass"
+    }
+
+    fn find_optional_commands(&mut self, channel: &mut Channel) -> Result<(), Failure> {
+        let listed = request(channel, "list_commands")?;
+        let mut knows = |command: &str| match &listed {
+            Ok(list) => Ok(list.split_whitespace().any(|name| name == command)),
+            Err(_) => request(channel, format_args!("known_command {command}"))
+                .map(|answer| answer.as_deref() == Ok("true")),
+        };
+        self.has_time_settings = knows("time_settings")?;
+        self.has_time_left = knows("time_left")?;
+        self.has_cleanup = self.komi.is_some() && knows(CLEANUP)?;
+        if self.komi.is_some() && !self.has_cleanup {
+            channel.warn(format!(
+                "it lacks {CLEANUP}; every stone counts as alive, so it must capture dead stones \
+                 before it passes (look for an option such as --capture-all-dead)"
+            ));
+        }
+        if !self.has_time_settings && !self.has_time_left {
+            channel.warn("it lacks time_settings and time_left, so it cannot be told its time");
+        }
+        Ok(())
+    }
+
+    /// Main time, byo-yomi time and stones. An increment shows only in `time_left`.
+    fn time_settings(&self) -> (u64, u64, u32) {
+        match (self.time.per_move, self.time.clock) {
+            (None, Some(clock)) => match clock.moves {
+                Some(moves) => (0, whole_seconds(clock.base), moves),
+                None => (whole_seconds(clock.base), 0, 0),
+            },
+            (per_move, _) => (0, whole_seconds(per_move.unwrap_or_default()), 1),
+        }
+    }
+
+    /// Seconds and stones.
+    fn time_left(&self, turn: &Turn) -> (u64, u32) {
+        match (self.time.per_move, turn.own_clock()) {
+            (None, Some(clock)) => (
+                whole_seconds(clock.remaining),
+                clock.moves_to_go.unwrap_or(0),
+            ),
+            _ => (whole_seconds(time_for_this_move(turn)), 1),
+        }
+    }
+}
+
+impl Protocol for Gtp {
+    fn greet(&mut self, channel: &mut Channel, _seat: Side) -> Result<Option<String>, Failure> {
+        // Commands carry no ids, because Edax then puts one in every later response.
+        let _ = request(channel, "protocol_version")?;
+        let name = request(channel, "name")?.unwrap_or_default();
+        let version = request(channel, "version")?.unwrap_or_default();
+        self.find_optional_commands(channel)?;
+        for (command, arguments) in &self.setup.options {
+            if command.trim_start().starts_with('#') {
+                return Err(broken(format!(
+                    "the option {command:?} is a comment in GTP"
+                )));
+            }
+            require(channel, format_args!("{command} {arguments}"))?;
+        }
+        // Some engines put a paragraph in their version.
+        let version = version.split_whitespace().next().unwrap_or_default();
+        Ok(given_name(&format!("{name} {version}")).filter(|_| !name.is_empty()))
+    }
+
+    fn new_game(&mut self, channel: &mut Channel, new: &NewGame) -> Result<(), Failure> {
+        if new.opening.start.is_some() {
+            return Err(Failure::Void(format!(
+                "{} speaks gtp, which cannot set up a position; use openings that are lists of moves",
+                self.setup.name
+            )));
+        }
+        self.time = new.time;
+        require(
+            channel,
+            format_args!("boardsize {}", self.setup.game.board_size()),
+        )?;
+        require(channel, "clear_board")?;
+        if let Some(komi) = self.komi {
+            require(channel, format_args!("komi {komi}"))?;
+        }
+        if self.has_time_settings {
+            let (main, period, stones) = self.time_settings();
+            let _ = request(
+                channel,
+                format_args!("time_settings {main} {period} {stones}"),
+            )?;
+        }
+        for (side, text) in with_sides(&new.opening.moves, 0, Side::First) {
+            if self.is_forwarded(text) {
+                request(channel, format_args!("play {} {text}", colour(side)))?
+                    .map_err(|why| refused_move(side, text, &why))?;
+            }
+        }
+        self.plies = new.opening.moves.len();
+        Ok(())
+    }
+
+    fn choose(&mut self, channel: &mut Channel, turn: &Turn) -> Result<Choice, Failure> {
+        if self.komi.is_none()
+            && let Some(pass) = forced_pass(turn.position)
+        {
+            return Ok((pass, None));
+        }
+        // Responses come in order, so one write serves for all the commands.
+        let news = with_sides(turn.moves, self.plies, Side::First)
+            .filter(|(_, text)| self.is_forwarded(text));
+        for (side, text) in news.clone() {
+            channel.say(format_args!("play {} {text}", colour(side)));
+        }
+        let own = colour(turn.position.to_move());
+        if self.has_time_left {
+            let (seconds, stones) = self.time_left(turn);
+            channel.say(format_args!("time_left {own} {seconds} {stones}"));
+        }
+        let genmove = if self.has_cleanup { CLEANUP } else { "genmove" };
+        channel.say(format_args!("{genmove} {own}"));
+        channel.ask(A_RESPONSE)?;
+        for (side, text) in news {
+            response(channel)?.map_err(|why| refused_move(side, text, &why))?;
+        }
+        if self.has_time_left {
+            let _ = response(channel)?;
+        }
+        let answer =
+            response(channel)?.map_err(|why| refusal(format_args!("{genmove} {own}"), &why))?;
+        self.plies = turn.moves.len() + 1;
+        match answer.split_whitespace().next() {
+            None => Err(broken(format!(
+                "it answered \"{genmove} {own}\" without a move"
+            ))),
+            Some(word) if word.eq_ignore_ascii_case("resign") => Ok((Action::Resign, None)),
+            Some(vertex) => Ok((play(turn.position, vertex)?, None)),
+        }
+    }
+}
