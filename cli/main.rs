@@ -4,6 +4,7 @@ mod book;
 mod commands;
 mod exit;
 mod output;
+mod worker_flags;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

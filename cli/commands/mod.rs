@@ -1,6 +1,7 @@
 //! The subcommands, a module each.
 
 pub mod export;
+mod supervise;
 
 use std::process::ExitCode;
 
@@ -9,10 +10,15 @@ use clap::Subcommand;
 use crate::Global;
 
 #[derive(Subcommand)]
-pub enum Command {}
+pub enum Command {
+    #[command(name = matchfarm_worker::brains::SUPERVISE_COMMAND, hide = true)]
+    Supervise(supervise::Args),
+}
 
 impl Command {
     pub fn run(self, global: &Global) -> anyhow::Result<ExitCode> {
-        match self {}
+        match self {
+            Self::Supervise(args) => supervise::run(args, global),
+        }
     }
 }

@@ -1,3 +1,4 @@
 //! Takes games from a coordinator, runs their brains and referees them.
 
+pub mod brains;
 pub mod tablebase;

@@ -7,7 +7,7 @@ use super::channel::{Allowance, Channel, Link};
 use super::{Protocol, Setup, describe};
 use crate::brain::{Brain, LineEnding};
 use crate::game::{Game, Side};
-use crate::played::Verdict;
+use crate::played::{Reason, Verdict};
 use crate::player::{Evidence, Failure, NewGame, Player, Reply, Swap2Reply, Turn};
 use crate::time_control::TimeControl;
 use crate::wire::Wire;
@@ -81,6 +81,26 @@ impl<W: Wire> Engine<W> {
     pub fn is_reusable(&self) -> bool {
         let spent = self.one_game_only || !self.protocol.allows_another_game();
         self.failure.is_none() && !(self.has_played && spent)
+    }
+
+    /// Carries on after a failure, for a brain that cannot be reached a second time. An answer that
+    /// is still owed is awaited and dropped. False if the brain is gone.
+    pub fn recover(&mut self) -> bool {
+        let is_answer_owed = match &self.failure {
+            None => return true,
+            Some(_) if !self.greeted => return false,
+            Some(Failure::Void(_)) => true,
+            Some(Failure::Forfeit { reason, .. }) => *reason == Reason::Time,
+        };
+        self.failure = None;
+        let patience = self.startup;
+        let settled = self.exchange(PARTING, |_, channel| {
+            if is_answer_owed {
+                channel.optional_line(channel.patience(patience))?;
+            }
+            channel.forget_earlier_game()
+        });
+        settled.is_ok()
     }
 
     /// False for a greeted native brain without `setup`. Giving it an opening voids the game.

@@ -1,0 +1,89 @@
+//! The flags of every command that runs brains on this machine.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use clap::ValueEnum;
+use matchfarm_core::units::{parse_duration, parse_size};
+use matchfarm_worker::brains::{HostOptions, SandboxMode};
+
+use crate::Global;
+
+#[derive(Clone, Copy, Default, ValueEnum)]
+enum Sandbox {
+    /// Use whatever the kernel offers
+    #[default]
+    Auto,
+    /// Refuse to run without Landlock and seccomp
+    Require,
+    /// Let brains do whatever you can
+    Off,
+}
+
+#[derive(clap::Args, Clone, Default)]
+#[command(next_help_heading = "Running brains on this machine")]
+pub struct WorkerFlags {
+    /// How strictly brains are confined
+    #[arg(
+        long,
+        env = "MATCHFARM_SANDBOX",
+        value_name = "MODE",
+        default_value = "auto"
+    )]
+    #[arg(ignore_case = true)]
+    sandbox: Sandbox,
+    /// Let brains read this file or folder, or use this device; may be repeated
+    #[arg(
+        long,
+        env = "MATCHFARM_ALLOW_READ",
+        value_name = "PATH",
+        value_delimiter = ':'
+    )]
+    allow_read: Vec<PathBuf>,
+    /// The command that runs Windows programs, such as wine
+    #[arg(long, env = "MATCHFARM_EXE_RUNNER", value_name = "COMMAND")]
+    exe_runner: Option<String>,
+    /// Where brains' files are kept and run [default: matchfarm in your cache folder]
+    #[arg(long, env = "MATCHFARM_CACHE", value_name = "DIR")]
+    cache: Option<PathBuf>,
+    /// How much of brains' files to keep [default: 10GiB]
+    #[arg(long, env = "MATCHFARM_CACHE_SIZE", value_name = "SIZE", value_parser = parse_size)]
+    cache_size: Option<u64>,
+    /// How long a brain's build may take [default: 10min]
+    #[arg(long, env = "MATCHFARM_BUILD_TIME", value_name = "TIME", value_parser = parse_duration)]
+    build_time: Option<Duration>,
+}
+
+impl WorkerFlags {
+    pub fn host_options(&self, slots: usize, global: &Global) -> HostOptions {
+        let usual_data = dirs::data_dir().map(|folder| folder.join("matchfarm"));
+        let data: Vec<_> = global.data.iter().cloned().chain(usual_data).collect();
+        let cache = self.cache.clone().unwrap_or_else(|| default_cache(&data));
+        HostOptions {
+            slots,
+            cache,
+            cache_size: self.cache_size.unwrap_or(HostOptions::DEFAULT_CACHE_SIZE),
+            sandbox: match self.sandbox {
+                Sandbox::Auto => SandboxMode::Auto,
+                Sandbox::Require => SandboxMode::Require,
+                Sandbox::Off => SandboxMode::Off,
+            },
+            allow_read: self.allow_read.clone(),
+            exe_runner: self.exe_runner.clone(),
+            hidden: data,
+            build_time: self.build_time.unwrap_or(HostOptions::DEFAULT_BUILD_TIME),
+        }
+    }
+}
+
+/// The user's cache folder, or a place in the data folder for one who has no home to write in.
+fn default_cache(data_folders: &[PathBuf]) -> PathBuf {
+    let usual = dirs::cache_dir().map(|folder| folder.join("matchfarm"));
+    let is_writable = |folder: &PathBuf| {
+        std::fs::create_dir_all(folder).is_ok() && tempfile::tempfile_in(folder).is_ok()
+    };
+    usual.filter(is_writable).unwrap_or_else(|| {
+        let data = data_folders.first().cloned().unwrap_or_default();
+        data.join("cache")
+    })
+}

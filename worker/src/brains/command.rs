@@ -1,0 +1,252 @@
+//! From a brain's command to the file that runs, or to the reason why none can.
+
+use std::fs::{self, File};
+use std::io::{self, Read};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+
+use matchfarm_core::brain::ShippedFile;
+use matchfarm_core::player::Failure;
+use walkdir::WalkDir;
+
+use super::diagnosis::excerpt;
+use super::fault::{cannot, is_exhaustion, no_start};
+use super::sandbox::Toolchains;
+
+/// As much of a file as the kernel reads to decide how to run it.
+const HEADER: u64 = 256;
+
+/// A command whose program has been found.
+#[derive(Debug, Default, PartialEq, Eq)]
+pub struct Resolved {
+    pub program: PathBuf,
+    pub arguments: Vec<String>,
+    /// What the program's `#!` line names.
+    pub interpreters: Vec<PathBuf>,
+    /// The command's program was found on this machine, not in the working folder.
+    pub is_local: bool,
+    pub uses_exe_runner: bool,
+}
+
+#[derive(Debug, PartialEq, Eq)]
+enum Format {
+    Native,
+    Windows,
+    /// The words after `#!`.
+    Script(Vec<String>),
+    /// Why it cannot run, to follow its name.
+    Unfit(&'static str),
+}
+
+impl Format {
+    fn of(header: &[u8]) -> Self {
+        const OWN_MACHINE: Option<u8> = match std::env::consts::ARCH.as_bytes() {
+            b"x86_64" => Some(62),
+            b"aarch64" => Some(183),
+            _ => None,
+        };
+        const I386: u8 = 3;
+        match header {
+            [0x7f, b'E', b'L', b'F', ..] => match (header.get(18), OWN_MACHINE) {
+                (None, _) => Format::Unfit("is cut short"),
+                (Some(&I386), Some(62)) | (_, None) => Format::Native,
+                (Some(&machine), Some(own)) if machine == own => Format::Native,
+                _ => Format::Unfit("was built for another kind of processor"),
+            },
+            [b'M', b'Z', ..] => Format::Windows,
+            [0xcf, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, ..] => {
+                Format::Unfit("is a macOS program or a Java class, and workers run Linux programs")
+            }
+            [0xef, 0xbb, 0xbf, b'#', b'!', ..] => {
+                Format::Unfit("has a byte-order mark before its interpreter line (#!)")
+            }
+            [b'#', b'!', rest @ ..] => {
+                let line = rest.split(|&byte| byte == b'\n').next().unwrap_or(rest);
+                let line = String::from_utf8_lossy(line);
+                let words: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
+                match (line.ends_with('\r'), words.is_empty()) {
+                    (true, _) => Format::Unfit(
+                        "has an interpreter line (#!) that ends in CRLF; save it with LF line ends",
+                    ),
+                    (false, true) => Format::Unfit("has an empty interpreter line (#!)"),
+                    (false, false) => Format::Script(words),
+                }
+            }
+            [] => Format::Unfit("is empty"),
+            _ => Format::Unfit("has no interpreter line; begin it with one such as #!/bin/sh"),
+        }
+    }
+
+    fn of_file(path: &Path) -> io::Result<Self> {
+        let mut header = Vec::new();
+        File::open(path)?.take(HEADER).read_to_end(&mut header)?;
+        Ok(Self::of(&header))
+    }
+}
+
+fn has_run_bit(path: &Path) -> bool {
+    fs::metadata(path).is_ok_and(|file| file.is_file() && file.permissions().mode() & 0o111 != 0)
+}
+
+/// Finds programs for one working folder.
+pub struct Resolver<'a> {
+    pub folder: &'a Path,
+    pub toolchains: &'a Toolchains,
+    /// The command that runs Windows programs; empty if there is none.
+    pub exe_runner: &'a [String],
+}
+
+impl Resolver<'_> {
+    pub fn resolve(&self, words: &[String]) -> Result<Resolved, Failure> {
+        let Some((name, arguments)) = words.split_first() else {
+            return Err(no_start("its command is empty"));
+        };
+        let program = self.locate(name)?;
+        let unfit = |why: &str| no_start(format!("{} {why}", excerpt(name)));
+        let format = match fs::metadata(&program) {
+            Ok(file) if !file.is_file() => return Err(unfit("is not a file")),
+            found => found.and_then(|_| Format::of_file(&program)),
+        };
+        let format = format.map_err(|error| match error.kind() {
+            _ if is_exhaustion(&error) => cannot("read a brain's program", error),
+            io::ErrorKind::NotFound => unfit("is missing: there is no such file"),
+            _ => unfit(&format!("cannot be read: {error}")),
+        })?;
+        let mut resolved = Resolved {
+            is_local: !program.starts_with(self.folder),
+            arguments: arguments.to_vec(),
+            ..Resolved::default()
+        };
+        match format {
+            Format::Windows if self.exe_runner.is_empty() => {
+                return Err(unfit(
+                    "is a Windows program, and the worker has no --exe-runner",
+                ));
+            }
+            Format::Windows => return self.through_exe_runner(&program, arguments),
+            _ if !has_run_bit(&program) => {
+                return Err(unfit(
+                    "is not executable: it has no run bit (chmod +x gives it one)",
+                ));
+            }
+            Format::Unfit(why) => return Err(unfit(why)),
+            Format::Script(line) => {
+                resolved.interpreters = self.interpreters(&line).map_err(|missing| {
+                    let missing = excerpt(missing);
+                    unfit(&format!(
+                        "needs the interpreter {missing}, which is missing"
+                    ))
+                })?;
+            }
+            Format::Native => {}
+        }
+        resolved.program = program;
+        Ok(resolved)
+    }
+
+    fn locate(&self, name: &str) -> Result<PathBuf, Failure> {
+        let inside: PathBuf = self.folder.join(name).components().collect();
+        if name.contains('/') {
+            return Ok(inside);
+        }
+        let found = self.toolchains.find(name);
+        found.or(inside.is_file().then_some(inside)).ok_or_else(|| {
+            let name = excerpt(name);
+            no_start(format!(
+                "{name} is missing: it was not found on the worker's PATH"
+            ))
+        })
+    }
+
+    /// The files that a `#!` line runs, or the name of one that is missing.
+    fn interpreters<'a>(&self, line: &'a [String]) -> Result<Vec<PathBuf>, &'a str> {
+        let mut found = vec![self.folder.join(&line[0])];
+        if !has_run_bit(&found[0]) {
+            return Err(&line[0]);
+        }
+        let is_program = |word: &&String| !word.starts_with('-') && !word.contains('=');
+        if let (true, Some(name)) = (found[0].ends_with("env"), line[1..].iter().find(is_program)) {
+            let program = self.locate(name).ok().filter(|path| has_run_bit(path));
+            found.push(program.ok_or(name.as_str())?);
+        }
+        Ok(found)
+    }
+
+    fn through_exe_runner(&self, exe: &Path, arguments: &[String]) -> Result<Resolved, Failure> {
+        let exe = [exe.to_string_lossy().into_owned()];
+        let plain = Resolver {
+            exe_runner: &[],
+            ..*self
+        };
+        let runner = plain.resolve(&[self.exe_runner, &exe, arguments].concat());
+        Ok(Resolved {
+            is_local: false,
+            uses_exe_runner: true,
+            ..runner.map_err(|failure| cannot("use its --exe-runner", failure))?
+        })
+    }
+
+    /// The command for a folder whose build has run: its only executable, `.py` or `.jar`. What the
+    /// build made is preferred to what was `shipped`, and the top of the folder to its depths.
+    pub fn entry(&self, shipped: &[ShippedFile]) -> Result<Vec<String>, Failure> {
+        let is_visible = |entry: &walkdir::DirEntry| {
+            let name = entry.file_name().to_string_lossy();
+            !name.starts_with('.') && name != "CMakeFiles"
+        };
+        let entries = WalkDir::new(self.folder).min_depth(1).max_open(2);
+        let mut candidates = Vec::new();
+        for entry in entries.into_iter().filter_entry(is_visible).flatten() {
+            let Ok(path) = entry.path().strip_prefix(self.folder) else {
+                continue;
+            };
+            let path = path.to_string_lossy();
+            if let Some(runner) = runner_of(entry.path()) {
+                let was_shipped = shipped.iter().any(|file| file.path == path);
+                let is_script = matches!(Format::of_file(entry.path()), Ok(Format::Script(_)));
+                // A script beside a program is more often there to build or test it.
+                let kind = runner.len() + usize::from(runner.is_empty() && is_script) * 3;
+                let rank = (was_shipped, entry.depth(), kind);
+                candidates.push((rank, format!("./{path}"), runner));
+            }
+        }
+        candidates.sort();
+        let best = candidates.first().map(|(rank, ..)| *rank);
+        candidates.retain(|(rank, ..)| Some(*rank) == best);
+        let cure = "name the one to run as `command` in brain.toml";
+        match candidates.as_slice() {
+            [(_, path, runner)] => {
+                let runner = runner.iter().map(|&word| word.to_owned());
+                Ok(runner.chain([path.clone()]).collect())
+            }
+            [] => Err(no_start(format!(
+                "its build left no executable, .py or .jar; {cure}"
+            ))),
+            several => {
+                let paths: Vec<_> = several.iter().map(|(_, path, _)| path.as_str()).collect();
+                let paths = excerpt(&paths.join(", "));
+                Err(no_start(format!(
+                    "its build left several programs ({paths}); {cure}"
+                )))
+            }
+        }
+    }
+}
+
+/// The words that go before a file to run it, if it is a program.
+fn runner_of(path: &Path) -> Option<&'static [&'static str]> {
+    let name = path.file_name()?.to_string_lossy().to_lowercase();
+    let is_library = name.ends_with(".so") || name.contains(".so.") || name.ends_with(".dll");
+    if !path.is_file() || is_library {
+        return None;
+    }
+    match (name.rsplit_once('.'), Format::of_file(path).ok()?) {
+        (Some((_, "py")), _) => Some(&["python3"]),
+        (Some((_, "jar")), _) => Some(&["java", "-jar"]),
+        (Some((_, "exe")), Format::Windows) => Some(&[]),
+        (_, Format::Native | Format::Script(_)) if has_run_bit(path) => Some(&[]),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,28 @@
+//! Brains' files on a worker: the cache, the builds in it, and the folders in which brains run.
+//!
+//! ```text
+//! CACHE/files/DIGEST        a file, checked against its name whenever it is read
+//! CACHE/files/KEY.build     the list of what a build left
+//! CACHE/scratch/HOST/N/     one process's own copy of its files, and its home
+//! ```
+
+mod built;
+mod cache;
+mod scratch;
+
+use std::io::{self, Read, Write};
+
+pub use built::Built;
+pub use cache::Cache;
+pub use scratch::Scratch;
+
+/// Where files come from that are not in the cache.
+pub trait FileSource: Send + Sync {
+    /// Writes the file with this digest, blocking until it is done. The caller verifies it.
+    fn fetch(&self, digest: &str, into: &mut dyn Write) -> Result<(), String>;
+}
+
+pub fn digest_of(contents: impl Read) -> io::Result<String> {
+    let mut hasher = blake3::Hasher::new();
+    Ok(hasher.update_reader(contents)?.finalize().to_string())
+}

@@ -1,0 +1,293 @@
+//! Turns a [`Program`] into a running process: its files, its build, its sandbox and its start.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+use std::sync::{LazyLock, Mutex};
+use std::time::Duration;
+
+use matchfarm_core::brain::Program;
+use matchfarm_core::player::Failure;
+use matchfarm_core::units::duration_text;
+
+use super::abort::{Abort, SLICE};
+use super::command::{Resolved, Resolver};
+use super::connection::{Carrier, Connection};
+use super::fault::{StartFailure, cannot, is_exhaustion, no_start};
+use super::files::{Built, Cache, Scratch, digest_of};
+use super::process::{Pipes, Process};
+use super::sandbox::{Needs, Sandbox, Toolchains};
+use super::supervisor::messages::{Ending, Launch, Role};
+use super::tcp::Port;
+use super::timing::{Stopwatch, Thinker};
+use super::{diagnosis, locked, machine};
+
+const PORT: &str = "{port}";
+/// A compiler may need much more memory than the brain that it makes.
+const BUILD_MEMORY: u64 = 4 << 30;
+
+static TOOLCHAINS: LazyLock<Toolchains> = LazyLock::new(Toolchains::discover);
+
+pub struct Launcher {
+    cache: Cache,
+    sandbox: Sandbox,
+    exe_runner: Vec<String>,
+    build_time: Duration,
+    /// By the build's key, with the tournament for which it failed. Another tries it afresh, since
+    /// the operator may have installed what was missing.
+    failed_builds: Mutex<HashMap<String, (String, StartFailure)>>,
+    /// The digests of the worker's own programs, by device, inode and time of change.
+    digests: Mutex<HashMap<(u64, u64, i64, i64), String>>,
+}
+
+/// One start of a brain's program.
+pub struct Request<'a> {
+    pub tournament: &'a str,
+    pub program: &'a Program,
+    pub memory: u64,
+    pub startup: Duration,
+    pub stopwatch: &'a Stopwatch,
+    pub abort: &'a Abort,
+}
+
+impl Launcher {
+    pub fn new(
+        cache: Cache,
+        sandbox: Sandbox,
+        exe_runner: Vec<String>,
+        build_time: Duration,
+    ) -> Self {
+        Self {
+            cache,
+            sandbox,
+            exe_runner,
+            build_time,
+            failed_builds: Mutex::default(),
+            digests: Mutex::default(),
+        }
+    }
+
+    /// Where one of the worker's own programs is.
+    pub fn find(program: &str) -> Option<PathBuf> {
+        TOOLCHAINS.find(program)
+    }
+
+    pub fn sandbox(&self) -> &Sandbox {
+        &self.sandbox
+    }
+
+    pub fn runs_windows_programs(&self) -> bool {
+        !self.exe_runner.is_empty()
+    }
+
+    pub fn forget(&self, tournament: &str) {
+        locked(&self.failed_builds).retain(|_, (failed_for, _)| failed_for != tournament);
+    }
+
+    /// Starts the program and connects to it. If it is the worker's own, its digest comes too.
+    pub fn start(&self, request: &Request) -> Result<(Connection, Option<String>), StartFailure> {
+        let Request {
+            program,
+            stopwatch,
+            abort,
+            ..
+        } = *request;
+        let scratch = self.prepare(request)?;
+        let resolver = Resolver {
+            folder: &scratch.work(),
+            toolchains: &TOOLCHAINS,
+            exe_runner: &self.exe_runner,
+        };
+        let mut words = match program.command.is_empty() {
+            true => resolver.entry(&program.files)?,
+            false => program.command.clone(),
+        };
+        let port = words.iter().any(|word| word.contains(PORT));
+        let port = port.then(Port::reserve).transpose();
+        let port = port.map_err(|error| cannot("find a free port", error))?;
+        let number = port.as_ref().map(|port| port.number);
+        if let Some(number) = number {
+            for word in &mut words {
+                *word = word.replace(PORT, &number.to_string());
+            }
+        }
+        let command = resolver.resolve(&words)?;
+        let digest = command.is_local.then(|| self.digest(&command.program));
+
+        let role = number.map_or(Role::Piped, |_| Role::Listener);
+        let (mut process, pipes) = self.run(request, command, &scratch, role, number)?;
+        process.scratch = Some(scratch);
+        stopwatch.watch(Some(process.supervisor()));
+        let carrier = match port {
+            None => Carrier::Pipes(pipes),
+            Some(port) => {
+                stopwatch.begin(request.startup, false);
+                let stream = port.dial(&mut process, request.startup, stopwatch, abort);
+                stopwatch.end(false);
+                Carrier::Port {
+                    stream: stream.map_err(|failure| with_log(failure, &mut process))?,
+                    _pipes: pipes,
+                    _port: port,
+                }
+            }
+        };
+        let connection = Connection::new(carrier, Some(process), stopwatch, abort);
+        Ok((connection, digest.flatten()))
+    }
+
+    fn run(
+        &self,
+        request: &Request,
+        command: Resolved,
+        scratch: &Scratch,
+        role: Role,
+        port: Option<u16>,
+    ) -> Result<(Process, Pipes), Failure> {
+        let mut environment = TOOLCHAINS.environment(&scratch.home());
+        environment.extend(request.program.env.clone());
+        let executables: Vec<PathBuf> =
+            [vec![command.program.clone()], command.interpreters].concat();
+        let needs = Needs {
+            scratch: scratch.path().to_owned(),
+            port,
+            unix_sockets: command.uses_exe_runner,
+        };
+        Process::start(&Launch {
+            program: command.program,
+            arguments: command.arguments,
+            environment,
+            folder: scratch.work(),
+            role,
+            memory: match role {
+                Role::Build => request.memory.max(BUILD_MEMORY),
+                Role::Piped | Role::Listener => request.memory,
+            },
+            confinement: self.sandbox.confine(&TOOLCHAINS, &executables, needs),
+            cgroups: self.sandbox.cgroups().map(Path::to_owned),
+        })
+    }
+
+    fn digest(&self, program: &Path) -> Option<String> {
+        let file = File::open(program).ok()?;
+        let it = file.metadata().ok()?;
+        let version = (it.dev(), it.ino(), it.ctime(), it.ctime_nsec());
+        if let Some(digest) = locked(&self.digests).get(&version) {
+            return Some(digest.clone());
+        }
+        let digest = digest_of(file).ok()?;
+        locked(&self.digests).insert(version, digest.clone());
+        Some(digest)
+    }
+
+    /// A new scratch folder with the program's files, built if it has a build.
+    fn prepare(&self, request: &Request) -> Result<Scratch, StartFailure> {
+        let Request { program, abort, .. } = *request;
+        let Some(build) = &program.build else {
+            return Ok(self.lay_out(request)?);
+        };
+        let key = build_key(program);
+        if let Some(scratch) = Built::restore(&key, &self.cache, abort)? {
+            return Ok(scratch);
+        }
+        let _lock = self.cache.lock(&key, abort)?;
+        if let Some((_, failure)) = locked(&self.failed_builds).get(&key) {
+            return Err(failure.clone());
+        }
+        if let Some(scratch) = Built::restore(&key, &self.cache, abort)? {
+            return Ok(scratch);
+        }
+        let scratch = self.lay_out(request)?;
+        match self.build(request, build, &scratch) {
+            Ok(built) => {
+                let stored = built.store(&key, &scratch.work(), &self.cache);
+                stored.map_err(|error| self.cache.fault(error))?;
+                Ok(scratch)
+            }
+            Err(failed) => {
+                if let Failure::Forfeit { .. } = failed.failure {
+                    let entry = (request.tournament.to_owned(), failed.clone());
+                    locked(&self.failed_builds).insert(key, entry);
+                }
+                Err(failed)
+            }
+        }
+    }
+
+    fn lay_out(&self, request: &Request) -> Result<Scratch, Failure> {
+        let scratch = self.cache.scratch()?;
+        let files = &request.program.files;
+        self.cache.lay_out(files, &scratch.work(), request.abort)?;
+        Ok(scratch)
+    }
+
+    fn build(
+        &self,
+        request: &Request,
+        build: &str,
+        scratch: &Scratch,
+    ) -> Result<Built, StartFailure> {
+        let shell = Resolved {
+            program: "/bin/sh".into(),
+            arguments: vec!["-c".to_owned(), build.to_owned()],
+            ..Resolved::default()
+        };
+        // With its input closed, a build that asks a question fails instead of waiting.
+        let (mut process, _) = self.run(request, shell, scratch, Role::Build, None)?;
+        let how =
+            match self.await_build(&mut process, request.abort)? {
+                Some(Ending::Exited(0)) => {
+                    return Ok(Built::survey(&scratch.work()).map_err(
+                        |error| match is_exhaustion(&error) {
+                            true => self.cache.fault(error),
+                            false => no_start(format!("what its build left is unusable: {error}")),
+                        },
+                    )?);
+                }
+                Some(Ending::Exited(status)) => match diagnosis::first_error(&process.log()) {
+                    Some(error) => format!("it exited with status {status}: {error}"),
+                    None => format!("it exited with status {status}"),
+                },
+                Some(ending) => match process.judge(ending) {
+                    Ok(how) | Err(Failure::Forfeit { message: how, .. }) => how,
+                    Err(void) => return Err(void.into()),
+                },
+                None => format!("it took more than {}", duration_text(self.build_time)),
+            };
+        let failure = no_start(format!("its build failed: {how}"));
+        let failed = with_log(failure, &mut process);
+        if failed.log.contains("No space left on device") && scratch.is_short_of_space() {
+            return Err(cannot("build a brain", "its disk is full").into());
+        }
+        Err(failed)
+    }
+
+    /// How the build ended, unless its time ran out.
+    fn await_build(&self, build: &mut Process, abort: &Abort) -> Result<Option<Ending>, Failure> {
+        let stopwatch = Stopwatch::new(Thinker::Apart { cores: 1 });
+        stopwatch.watch(Some(build.supervisor()));
+        stopwatch.begin(self.build_time, false);
+        let deadline = stopwatch.now().saturating_add(self.build_time);
+        loop {
+            abort.check()?;
+            let ending = build.ending(SLICE)?;
+            if ending.is_some() || stopwatch.woke(SLICE, false) > deadline {
+                return Ok(ending);
+            }
+        }
+    }
+}
+
+fn with_log(failure: Failure, process: &mut Process) -> StartFailure {
+    let log = process.log();
+    StartFailure { failure, log }
+}
+
+/// Names all that goes into a build. That includes the machine, since machines may share a cache
+/// while `-march=native` means something else on each.
+fn build_key(program: &Program) -> String {
+    let system = rustix::system::uname();
+    let machine = (system.nodename().to_string_lossy(), machine::platform());
+    let inputs = serde_json::json!([program.files, program.build, program.env, machine]);
+    blake3::hash(inputs.to_string().as_bytes()).to_string()
+}

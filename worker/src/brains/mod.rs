@@ -1,0 +1,42 @@
+//! Everything between a [`Job`] and a played game: files, processes, connections and their clocks.
+//!
+//! A [`Host`] holds what a worker's slots share. Each [`Slot`] is driven by one thread, which blocks
+//! on the brain that is to move, so that a ply costs one write, one poll and one read.
+
+mod abort;
+mod command;
+mod connection;
+mod diagnosis;
+mod fault;
+mod files;
+mod host;
+mod kept;
+mod launcher;
+mod local_player;
+mod machine;
+mod poll;
+mod process;
+mod procfs;
+mod sandbox;
+mod slot;
+mod supervisor;
+mod tcp;
+#[cfg(test)]
+mod testing;
+mod timing;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
+pub use abort::Abort;
+pub use files::FileSource;
+pub use host::{Host, HostError, HostOptions};
+pub use local_player::LocalPlayer;
+pub use matchfarm_core::referee::Void;
+pub use sandbox::SandboxMode;
+pub use slot::{Entrant, Finished, Job, Slot};
+pub use supervisor::{SUPERVISE_COMMAND, supervise};
+
+/// Nothing here is left half changed under a lock, so one slot's panic need not stop the others.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

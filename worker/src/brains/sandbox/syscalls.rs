@@ -1,0 +1,281 @@
+//! The seccomp half of the sandbox: sockets, tracing, and whatever this kernel's Landlock misses.
+
+use std::collections::BTreeMap;
+
+use seccompiler::{
+    BackendError, BpfProgram, SeccompAction, SeccompCmpArgLen, SeccompCmpOp, SeccompCondition,
+    SeccompFilter, SeccompRule, TargetArch, sock_filter,
+};
+
+use self::Argument::{Has, Is, IsNot};
+use super::{Kernel, Needs};
+
+const FORBIDDEN: &[libc::c_long] = &[
+    // Looking into other processes.
+    libc::SYS_ptrace,
+    libc::SYS_process_vm_readv,
+    libc::SYS_process_vm_writev,
+    libc::SYS_process_madvise,
+    libc::SYS_pidfd_getfd,
+    libc::SYS_kcmp,
+    libc::SYS_perf_event_open,
+    libc::SYS_bpf,
+    // This would open sockets behind the filter's back.
+    libc::SYS_io_uring_setup,
+    // What the user's processes share, and what would outlive the brain.
+    libc::SYS_add_key,
+    libc::SYS_keyctl,
+    libc::SYS_request_key,
+    libc::SYS_shmget,
+    libc::SYS_shmat,
+    libc::SYS_shmctl,
+    libc::SYS_semget,
+    libc::SYS_semop,
+    libc::SYS_semtimedop,
+    libc::SYS_semctl,
+    libc::SYS_msgget,
+    libc::SYS_msgsnd,
+    libc::SYS_msgrcv,
+    libc::SYS_msgctl,
+    libc::SYS_mq_open,
+    libc::SYS_mq_unlink,
+    // Parts of the kernel that no brain needs.
+    libc::SYS_mount,
+    libc::SYS_setns,
+    libc::SYS_unshare,
+    libc::SYS_userfaultfd,
+    libc::SYS_open_by_handle_at,
+    libc::SYS_syslog,
+];
+
+/// These act on the process that their first argument names, where 0 is the caller.
+const ONLY_ON_ITSELF: &[libc::c_long] = &[
+    libc::SYS_prlimit64,
+    libc::SYS_sched_setaffinity,
+    libc::SYS_sched_setattr,
+    libc::SYS_sched_setparam,
+    libc::SYS_sched_setscheduler,
+];
+
+const SOCKET_TYPE_MASK: i32 = 0xf;
+
+/// A test of the argument at an index.
+#[derive(Clone, Copy)]
+enum Argument {
+    Is(u8, i32),
+    IsNot(u8, i32),
+    /// Under a mask, it has a value.
+    Has(u8, i32, i32),
+}
+
+impl Argument {
+    fn condition(self) -> Result<SeccompCondition, BackendError> {
+        let bits = |value: i32| u64::from(value.cast_unsigned());
+        let (index, operator, value) = match self {
+            Is(index, value) => (index, SeccompCmpOp::Eq, value),
+            IsNot(index, value) => (index, SeccompCmpOp::Ne, value),
+            Has(index, mask, value) => (index, SeccompCmpOp::MaskedEq(bits(mask)), value),
+        };
+        SeccompCondition::new(index, SeccompCmpArgLen::Dword, operator, bits(value))
+    }
+}
+
+/// A call is denied if all the tests of any one of its entries hold.
+#[derive(Default)]
+struct Denials(Vec<(libc::c_long, Vec<Argument>)>);
+
+impl Denials {
+    fn deny(&mut self, call: libc::c_long, when: &[Argument]) {
+        self.0.push((call, when.to_vec()));
+    }
+
+    fn network(&mut self, needs: &Needs) {
+        let mut other_families = Vec::new();
+        if needs.unix_sockets {
+            other_families.push(IsNot(0, libc::AF_UNIX));
+        } else {
+            // A pair of datagram sockets can send to any address.
+            let kinds = [libc::SOCK_DGRAM, libc::SOCK_RAW];
+            for kind in kinds {
+                self.deny(libc::SYS_socketpair, &[Has(1, SOCKET_TYPE_MASK, kind)]);
+            }
+        }
+        self.deny(libc::SYS_socketpair, &[IsNot(0, libc::AF_UNIX)]);
+        if needs.port.is_some() {
+            for family in [libc::AF_INET, libc::AF_INET6] {
+                other_families.push(IsNot(0, family));
+                self.all_but_tcp(family);
+            }
+            if !needs.unix_sockets {
+                self.deny(libc::SYS_connect, &[]);
+            }
+            // Fast Open connects without `connect`.
+            let fast_open = |index| [Has(index, libc::MSG_FASTOPEN, libc::MSG_FASTOPEN)];
+            self.deny(libc::SYS_sendto, &fast_open(3));
+            self.deny(libc::SYS_sendmsg, &fast_open(2));
+            self.deny(libc::SYS_sendmmsg, &fast_open(3));
+        }
+        self.deny(libc::SYS_socket, &other_families);
+    }
+
+    fn all_but_tcp(&mut self, family: i32) {
+        let family = Is(0, family);
+        for kind in (0..=SOCKET_TYPE_MASK).filter(|&kind| kind != libc::SOCK_STREAM) {
+            self.deny(libc::SYS_socket, &[family, Has(1, SOCKET_TYPE_MASK, kind)]);
+        }
+        let other_protocol = [family, IsNot(2, 0), IsNot(2, libc::IPPROTO_TCP)];
+        self.deny(libc::SYS_socket, &other_protocol);
+    }
+
+    /// A filter cannot tell a descendant from an outsider, so it allows only the first process
+    /// and its group as targets.
+    fn signals(&mut self, leader: i32) {
+        const FCNTL_SET_OWNER: [i32; 2] = [libc::F_SETOWN, 15];
+        const IOCTL_SET_OWNER: [i32; 2] = [0x8901, 0x8902];
+        let outsider = IsNot(0, leader);
+        self.deny(libc::SYS_kill, &[outsider, IsNot(0, 0), IsNot(0, -leader)]);
+        self.deny(libc::SYS_tkill, &[outsider]);
+        self.deny(libc::SYS_tgkill, &[outsider]);
+        self.deny(libc::SYS_rt_sigqueueinfo, &[outsider]);
+        self.deny(libc::SYS_rt_tgsigqueueinfo, &[outsider]);
+        self.deny(libc::SYS_pidfd_send_signal, &[]);
+        // The owner of a descriptor is sent SIGIO.
+        for (fcntl, ioctl) in FCNTL_SET_OWNER.into_iter().zip(IOCTL_SET_OWNER) {
+            self.deny(libc::SYS_fcntl, &[Is(1, fcntl)]);
+            self.deny(libc::SYS_ioctl, &[Is(1, ioctl)]);
+        }
+    }
+
+    fn compile(self) -> Result<BpfProgram, BackendError> {
+        let mut rules = BTreeMap::<_, Vec<SeccompRule>>::new();
+        for (call, tests) in self.0 {
+            let rules = rules.entry(call).or_default();
+            if !tests.is_empty() {
+                let conditions = tests.into_iter().map(Argument::condition);
+                rules.push(SeccompRule::new(conditions.collect::<Result<_, _>>()?)?);
+            }
+        }
+        let denied = SeccompAction::Errno(libc::EPERM.cast_unsigned());
+        let filter = SeccompFilter::new(rules, SeccompAction::Allow, denied, architecture()?)?;
+        Ok([deny_x32().to_vec(), filter.try_into()?].concat())
+    }
+}
+
+fn architecture() -> Result<TargetArch, BackendError> {
+    std::env::consts::ARCH.try_into()
+}
+
+/// The x32 calls pass the check of the architecture under other numbers.
+fn deny_x32() -> [sock_filter; 3] {
+    const X32_BIT: u32 = 0x4000_0000;
+    let instruction = |code: u32, jf, k| {
+        let code = code as u16;
+        sock_filter { code, jt: 0, jf, k }
+    };
+    let unknown = libc::SECCOMP_RET_ERRNO | libc::ENOSYS.cast_unsigned();
+    [
+        instruction(libc::BPF_LD | libc::BPF_W | libc::BPF_ABS, 0, 0),
+        instruction(libc::BPF_JMP | libc::BPF_JGE | libc::BPF_K, 1, X32_BIT),
+        instruction(libc::BPF_RET | libc::BPF_K, 0, unknown),
+    ]
+}
+
+pub fn is_supported() -> bool {
+    let action = libc::SECCOMP_RET_ERRNO;
+    let question = libc::SECCOMP_GET_ACTION_AVAIL;
+    // SAFETY: the call only reads `action`, which outlives it.
+    let answer = unsafe { libc::syscall(libc::SYS_seccomp, question, 0, &raw const action) };
+    answer == 0 && architecture().is_ok()
+}
+
+/// Filters the calls of this thread and of all that it starts.
+pub fn enforce(kernel: Kernel, needs: &Needs) -> Result<(), seccompiler::Error> {
+    let mut denials = Denials::default();
+    for &call in FORBIDDEN {
+        denials.deny(call, &[]);
+    }
+    for &call in ONLY_ON_ITSELF {
+        denials.deny(call, &[IsNot(0, 0)]);
+    }
+    // These take a kind of target, then the target. Their numbers for "a process" differ.
+    for (call, one_process) in [(libc::SYS_setpriority, 0), (libc::SYS_ioprio_set, 1)] {
+        denials.deny(call, &[IsNot(0, one_process)]);
+        denials.deny(call, &[IsNot(1, 0)]);
+    }
+    denials.network(needs);
+    if !kernel.guards_signals() {
+        denials.signals(std::process::id().cast_signed());
+    }
+    if !kernel.guards_truncation() {
+        denials.deny(libc::SYS_truncate, &[]);
+        // Opening a file only to read it, with O_TRUNC, empties it too.
+        let read_and_empty = |index| [Has(index, libc::O_ACCMODE | libc::O_TRUNC, libc::O_TRUNC)];
+        denials.deny(libc::SYS_openat, &read_and_empty(2));
+        #[cfg(target_arch = "x86_64")]
+        denials.deny(libc::SYS_open, &read_and_empty(1));
+    }
+    seccompiler::apply_filter(&denials.compile()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::ErrorKind;
+    use std::net::{TcpListener, TcpStream, UdpSocket};
+    use std::os::unix::net::{UnixDatagram, UnixStream};
+    use std::process::{Command, Stdio};
+
+    use rustix::io::Errno;
+    use rustix::process::{Pid, getpid, test_kill_process};
+
+    use super::*;
+
+    /// Runs `check` on a thread that is filtered as on a kernel without Landlock.
+    fn filtered(port: Option<u16>, check: impl FnOnce() + Send) {
+        let kernel = Kernel {
+            landlock: 0,
+            seccomp: true,
+        };
+        let needs = Needs {
+            port,
+            ..Needs::default()
+        };
+        std::thread::scope(|scope| {
+            scope.spawn(|| {
+                enforce(kernel, &needs).unwrap();
+                check();
+            });
+        });
+    }
+
+    fn is_denied<T>(outcome: std::io::Result<T>) -> bool {
+        outcome.is_err_and(|error| error.kind() == ErrorKind::PermissionDenied)
+    }
+
+    #[test]
+    fn seccomp_alone_keeps_a_brain_off_the_network() {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        for port in [None, Some(1)] {
+            filtered(port, || {
+                assert!(is_denied(TcpStream::connect(
+                    listener.local_addr().unwrap()
+                )));
+                assert!(is_denied(UdpSocket::bind("127.0.0.1:0")));
+                assert!(is_denied(UnixDatagram::unbound()));
+                assert!(is_denied(UnixDatagram::pair()));
+                assert!(UnixStream::pair().is_ok());
+                assert_eq!(TcpListener::bind("127.0.0.1:0").is_ok(), port.is_some());
+            });
+        }
+    }
+
+    #[test]
+    fn seccomp_alone_lets_a_brain_signal_only_itself() {
+        let mut outsider = Command::new("cat").stdin(Stdio::piped()).spawn().unwrap();
+        filtered(None, || {
+            let outcome = test_kill_process(Pid::from_child(&outsider));
+            assert_eq!(outcome, Err(Errno::PERM));
+            assert_eq!(test_kill_process(getpid()), Ok(()));
+        });
+        outsider.wait().unwrap();
+    }
+}

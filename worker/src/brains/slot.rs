@@ -1,0 +1,137 @@
+//! One game at a time, with the brains of the last kept warm for the next.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use matchfarm_core::brain::Brain;
+use matchfarm_core::game::Position;
+use matchfarm_core::games;
+use matchfarm_core::opening::Opening;
+use matchfarm_core::played::PlayedGame;
+use matchfarm_core::referee::{self, Bout, Onlooker, Void};
+use matchfarm_core::tournament::Conditions;
+
+use super::abort::Abort;
+use super::host::Host;
+use super::local_player::LocalPlayer;
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Entrant {
+    /// Its place in the tournament's list.
+    pub number: u32,
+    pub brain: Arc<Brain>,
+}
+
+#[derive(Debug, Clone)]
+pub struct Job {
+    pub tournament: String,
+    pub conditions: Arc<Conditions>,
+    /// Those scheduled as first and second.
+    pub entrants: [Entrant; 2],
+    pub opening: Opening,
+    pub seed: u64,
+}
+
+#[derive(Debug, Clone)]
+pub struct Finished {
+    pub played: PlayedGame,
+    /// By entrant, the digest of a program that was found on this machine.
+    pub engine_digests: Vec<(u32, String)>,
+}
+
+pub struct Slot {
+    host: Arc<Host>,
+    index: usize,
+    /// The players of the last game, by entrant.
+    warm: Vec<(u32, LocalPlayer)>,
+}
+
+/// Keeps the pace, and notices an abort between two moves that never wait.
+struct Pacer<'a> {
+    pace: Duration,
+    abort: &'a Abort,
+}
+
+impl Onlooker for Pacer<'_> {
+    fn after_move(&mut self, _: &dyn Position, _: &str) -> Result<(), String> {
+        self.abort.sleep(self.pace).map_err(|it| it.to_string())
+    }
+}
+
+impl Slot {
+    pub(super) fn new(host: Arc<Host>, index: usize) -> Self {
+        let warm = Vec::new();
+        Self { host, index, warm }
+    }
+
+    /// Plays a game to its end, blocking this thread.
+    pub fn play(&mut self, job: &Job, abort: &Abort) -> Result<Finished, Void> {
+        let _span = tracing::debug_span!("slot", index = self.index).entered();
+        let conditions = &job.conditions;
+        let game = games::parse(&conditions.game).map_err(|error| Void(error.to_string()))?;
+        let tablebase = conditions.syzygy.as_deref();
+        let tablebase = tablebase.map(|paths| self.host.tablebase(paths));
+        let tablebase = tablebase.transpose().map_err(Void)?;
+
+        let [mut first, mut second] = job.entrants.each_ref().map(|entrant| {
+            self.take_warm(job, entrant).unwrap_or_else(|| {
+                let (brain, game) = (entrant.brain.clone(), game.clone());
+                LocalPlayer::new(&self.host, brain, game, conditions.clone())
+                    .in_tournament(&job.tournament)
+            })
+        });
+        // Brains that sit this game out give up their memory and connections before others start.
+        self.rest();
+        first.sit_down(&second, abort);
+        second.sit_down(&first, abort);
+
+        let bout = Bout {
+            game: &game,
+            conditions,
+            times: (job.entrants.each_ref()).map(|entrant| conditions.time_for(&entrant.brain)),
+            opening: &job.opening,
+            seed: job.seed,
+            tablebase: tablebase.as_deref(),
+        };
+        let pace = conditions.pace;
+        // The referee readies one player after the other, so neither start slows the other's.
+        let played = referee::play(&bout, [&mut first, &mut second], &mut Pacer { pace, abort });
+
+        let mut engine_digests = Vec::new();
+        for (entrant, mut player) in job.entrants.iter().zip([first, second]) {
+            engine_digests.extend(player.digest().map(|it| (entrant.number, it.to_owned())));
+            player.stand_up(played.is_ok());
+            self.warm.push((entrant.number, player));
+        }
+        let played = played?;
+        // Whatever called the game off, such as a lost network, may also have caused the forfeit.
+        if played.verdict.reason.is_forfeit() {
+            abort.check().map_err(|it| Void(it.to_string()))?;
+        }
+        Ok(Finished {
+            played,
+            engine_digests,
+        })
+    }
+
+    fn take_warm(&mut self, job: &Job, entrant: &Entrant) -> Option<LocalPlayer> {
+        let fits = |(number, player): &(u32, LocalPlayer)| {
+            *number == entrant.number && player.plays(job, &entrant.brain)
+        };
+        let index = self.warm.iter().position(fits)?;
+        Some(self.warm.swap_remove(index).1)
+    }
+
+    /// Closes the connections to remote brains, except those that the host keeps.
+    pub fn hang_up(&mut self) {
+        self.warm.retain(|(_, player)| !player.is_remote());
+    }
+
+    /// Ends the warm brains too.
+    pub fn rest(&mut self) {
+        self.warm.clear();
+    }
+}
+
+#[cfg(test)]
+mod tests;

@@ -1,0 +1,138 @@
+//! A program and all its descendants, which as orphans become the supervisor's children.
+
+use std::time::Duration;
+
+use rustix::io::Errno;
+use rustix::process::{Pid, Signal, WaitOptions, kill_process, kill_process_group, wait};
+
+use super::messages::Ending;
+use crate::brains::procfs;
+use crate::brains::sandbox::Cgroup;
+
+pub const MAX_PROCESSES: usize = 128;
+pub const MAX_THREADS: u64 = 2048;
+
+/// Dropping it ends every process.
+pub struct Tree {
+    leader: Pid,
+    memory: u64,
+    cgroup: Option<Cgroup>,
+}
+
+fn signal(process: u32, signal: Signal) {
+    if let Some(process) = Pid::from_raw(process.cast_signed()) {
+        // It may have just ended.
+        let _ = kill_process(process, signal);
+    }
+}
+
+fn kibibytes(text: &str, keys: &[&str]) -> Option<u64> {
+    let sizes = keys.iter().map(|key| procfs::number(text, key));
+    Some(sizes.sum::<Option<u64>>()? * 1024)
+}
+
+/// Memory that only ending the process frees. Mapped files, such as tablebases, are not counted.
+fn resident(status: &str) -> u64 {
+    kibibytes(status, &["RssAnon:", "RssShmem:", "VmSwap:"]).unwrap_or(0)
+}
+
+/// The same, with pages that several processes share divided among them. Slow.
+fn proportional(process: u32) -> Option<u64> {
+    let rollup = procfs::read(format!("/proc/{process}/smaps_rollup"))?;
+    kibibytes(&rollup, &["Pss_Anon:", "Pss_Shmem:", "SwapPss:"])
+}
+
+fn status(process: u32) -> String {
+    procfs::read(format!("/proc/{process}/status")).unwrap_or_default()
+}
+
+impl Tree {
+    pub fn new(leader: Pid, memory: u64, cgroup: Option<Cgroup>) -> Self {
+        Self {
+            leader,
+            memory,
+            cgroup,
+        }
+    }
+
+    /// Collects the processes that have ended, and says how if the leader is among them.
+    pub fn reap(&self) -> Option<Ending> {
+        let mut ending = None;
+        while let Ok(Some((process, status))) = wait(WaitOptions::NOHANG) {
+            if process == self.leader {
+                let signalled = status.terminating_signal().map(Ending::Signalled);
+                ending = signalled.or(status.exit_status().map(Ending::Exited));
+            }
+        }
+        let ending = ending?;
+        let killed_at = self.cgroup.as_ref().and_then(Cgroup::killed_at);
+        Some(killed_at.map_or(ending, |used| Ending::Memory { used }))
+    }
+
+    /// The memory in use, or the limit that the tree has broken.
+    pub fn meter(&self) -> Result<u64, Ending> {
+        let processes = procfs::descendants(std::process::id());
+        if processes.len() > MAX_PROCESSES {
+            return Err(Ending::Processes);
+        }
+        let (mut used, mut threads) = (0, 0);
+        for &process in &processes {
+            let status = status(process);
+            used += resident(&status);
+            threads += procfs::number(&status, "Threads:").unwrap_or(0);
+        }
+        if threads > MAX_THREADS {
+            return Err(Ending::Threads);
+        }
+        if used > self.memory && processes.len() > 1 {
+            used = self.shared_memory(&processes);
+        }
+        match used > self.memory {
+            true => Err(Ending::Memory { used }),
+            false => Ok(used),
+        }
+    }
+
+    /// Counts a page once, however many forked processes hold it.
+    fn shared_memory(&self, processes: &[u32]) -> u64 {
+        let share = |&process| proportional(process).unwrap_or_else(|| resident(&status(process)));
+        let measure = || processes.iter().map(share).sum::<u64>();
+        // A child between vfork and exec shows all of its parent's pages as its own.
+        match measure() {
+            used if used > self.memory => used.min(measure()),
+            used => used,
+        }
+    }
+
+    pub fn freeze(&self) {
+        procfs::visit_descendants(std::process::id(), |process| signal(process, Signal::STOP));
+    }
+
+    pub fn thaw(&self) {
+        // Children first, so that no parent finds its child stopped.
+        for process in procfs::descendants(std::process::id()).into_iter().rev() {
+            signal(process, Signal::CONT);
+        }
+    }
+}
+
+impl Drop for Tree {
+    fn drop(&mut self) {
+        if let Some(cgroup) = &self.cgroup {
+            cgroup.kill();
+        }
+        // This takes a whole group at once, however fast it forks. The walk finds those that left.
+        let _ = kill_process_group(self.leader, Signal::KILL);
+        loop {
+            procfs::visit_descendants(std::process::id(), |process| signal(process, Signal::KILL));
+            loop {
+                match wait(WaitOptions::NOHANG) {
+                    Ok(Some(_)) | Err(Errno::INTR) => {}
+                    Ok(None) => break,
+                    Err(_) => return,
+                }
+            }
+            std::thread::sleep(Duration::from_millis(1));
+        }
+    }
+}

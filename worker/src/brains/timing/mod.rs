@@ -1,0 +1,343 @@
+//! The clock by which a brain is timed, and the evidence that excuses it when it is late.
+//!
+//! A brain that has not answered at its deadline has an overrun of unknown length, which cannot yet
+//! be compared with the time that the farm took from it. So at the deadline the clock is set back
+//! by that time, and the protocol waits on. If the answer now comes in time, the lateness was the
+//! farm's and the game is void; if not, the brain has lost. Nothing is measured for quick moves.
+
+mod load;
+
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex, MutexGuard};
+use std::time::{Duration, Instant};
+
+use rustix::time::{ClockId, clock_gettime};
+
+use self::load::{Load, Supervisors};
+use super::abort::SLICE;
+use super::locked;
+use super::procfs::Scheduled;
+
+/// Shorter delays are the ordinary cost of waking up.
+const NOISE: Duration = Duration::from_millis(1);
+/// Shorter delays of one move do not excuse a later one.
+const WORTH_CARRYING: Duration = Duration::from_millis(10);
+/// How old the reading of this thread's queueing may be when a delay is compared with it.
+const QUEUE_READING_AGE: Duration = Duration::from_millis(100);
+
+/// Where a brain does its thinking.
+#[derive(Debug, Clone, Copy)]
+pub enum Thinker {
+    /// On the thread that reads the clock.
+    Builtin,
+    /// In processes that may fairly use this many cores, or on another machine.
+    Apart { cores: usize },
+}
+
+/// One brain's monotonic clock. Clones share their state.
+#[derive(Clone)]
+pub struct Stopwatch(Arc<Mutex<State>>);
+
+struct State {
+    epoch: Instant,
+    thinker: Thinker,
+    supervisors: Supervisors,
+    /// By how much the clock has ever been set back.
+    set_back: Duration,
+    /// Time that the farm took from the brain's clock in earlier moves of this game.
+    carried: Duration,
+    /// When this thread's time in the run queue was last read, and what it was.
+    queue_reading: (Duration, Duration),
+    wait: Option<Wait>,
+}
+
+/// One wait for a brain, in real time.
+#[derive(Default)]
+struct Wait {
+    start: Duration,
+    allowance: Duration,
+    carried: Duration,
+    set_back: Duration,
+    baseline: Option<Load>,
+    /// This thread's processor time at the start; only for a built-in brain.
+    cpu: Duration,
+    /// When this thread was last seen running.
+    seen: Duration,
+    reviewed: Duration,
+    /// How late this thread woke last time, to find nothing.
+    overslept: Duration,
+    /// The longest that a request or an answer may have waited for this thread.
+    unattended: Duration,
+    /// Time in which this thread neither ran, slept nor queued for a core.
+    suspended: Duration,
+}
+
+fn thread_cpu() -> Duration {
+    Duration::try_from(clock_gettime(ClockId::ThreadCPUTime)).unwrap_or_default()
+}
+
+impl Stopwatch {
+    pub fn new(thinker: Thinker) -> Self {
+        Self(Arc::new(Mutex::new(State {
+            epoch: Instant::now(),
+            thinker,
+            supervisors: Supervisors::default(),
+            set_back: Duration::ZERO,
+            carried: Duration::ZERO,
+            queue_reading: (Duration::ZERO, Scheduled::of_this_thread().queued),
+            wait: None,
+        })))
+    }
+
+    fn state(&self) -> MutexGuard<'_, State> {
+        locked(&self.0)
+    }
+
+    /// Names the supervisor of the brain's processes.
+    pub fn watch(&self, supervisor: Option<u32>) {
+        let own = &self.state().supervisors.own;
+        own.store(supervisor.unwrap_or(0), Ordering::Relaxed);
+    }
+
+    /// Counts the load of `opponent`'s processes, present and future, as the game's own.
+    pub fn face(&self, opponent: &Stopwatch) {
+        let supervisor = opponent.state().supervisors.own.clone();
+        self.state().supervisors.opponent = supervisor;
+    }
+
+    /// Forgets the delays of the last game.
+    pub fn new_game(&self) {
+        self.state().carried = Duration::ZERO;
+    }
+
+    /// Must be called by a thread that takes the stopwatch over from another.
+    pub fn adopt(&self) {
+        self.state().read_queue();
+    }
+
+    /// Begins a wait of `allowance`. If that is the rest of a clock for the whole game, the delays
+    /// of earlier moves have shortened it, and excuse the brain too.
+    pub fn begin(&self, allowance: Duration, is_rest_of_game: bool) {
+        let mut state = self.state();
+        if state.epoch.elapsed() > state.queue_reading.0 + QUEUE_READING_AGE {
+            state.read_queue();
+        }
+        let mut wait = Wait {
+            allowance,
+            start: state.epoch.elapsed(),
+            ..Wait::default()
+        };
+        wait.seen = wait.start;
+        if is_rest_of_game {
+            wait.carried = state.carried;
+        }
+        if let Thinker::Builtin = state.thinker {
+            wait.cpu = thread_cpu();
+        }
+        state.wait = Some(wait);
+    }
+
+    /// Ends the wait, and returns by how much the clock was set back during it. With `carry`, its
+    /// delays are remembered for the rest of the game.
+    pub fn end(&self, carry: bool) -> Duration {
+        let mut state = self.state();
+        let Some(wait) = state.wait.take() else {
+            return Duration::ZERO;
+        };
+        if carry && wait.seen - wait.start >= WORTH_CARRYING {
+            let delay = state.delay(&wait, false);
+            if delay >= WORTH_CARRYING {
+                state.carried += delay;
+            }
+        }
+        wait.set_back
+    }
+
+    pub fn now(&self) -> Duration {
+        self.woke(Duration::ZERO, true)
+    }
+
+    /// How long to sleep at most, at the time `now`, when waiting until `deadline`.
+    pub fn slice(&self, now: Duration, deadline: Duration) -> Duration {
+        let longest = match &self.state().wait {
+            Some(wait) if wait.baseline.is_none() => wait.unmeasured(),
+            _ => SLICE,
+        };
+        deadline.saturating_sub(now).min(longest)
+    }
+
+    /// The time after a sleep of at most `slice`, which found work to do or did not.
+    pub fn woke(&self, slice: Duration, found_work: bool) -> Duration {
+        let mut state = self.state();
+        let real = state.epoch.elapsed();
+        if let Some(mut wait) = state.wait.take() {
+            let late = real.saturating_sub(wait.seen + slice);
+            match state.thinker {
+                Thinker::Apart { .. } => state.note_lateness(&mut wait, late, found_work),
+                Thinker::Builtin if late > SLICE => state.hide_suspension(&mut wait, real),
+                Thinker::Builtin => {}
+            }
+            wait.seen = real;
+            state.review(&mut wait, real, found_work);
+            state.wait = Some(wait);
+        }
+        real - state.set_back
+    }
+}
+
+impl Wait {
+    /// How long the wait may last before the load is first measured.
+    fn unmeasured(&self) -> Duration {
+        (self.allowance / 4).clamp(NOISE, SLICE)
+    }
+}
+
+impl State {
+    /// This thread's time in the run queue since that was last read.
+    fn queued(&self) -> Duration {
+        let queued = Scheduled::of_this_thread().queued;
+        queued.saturating_sub(self.queue_reading.1)
+    }
+
+    fn read_queue(&mut self) -> Duration {
+        let reading = (self.epoch.elapsed(), Scheduled::of_this_thread().queued);
+        let (_, before) = std::mem::replace(&mut self.queue_reading, reading);
+        reading.1.saturating_sub(before)
+    }
+
+    fn note_lateness(&mut self, wait: &mut Wait, late: Duration, found_work: bool) {
+        let late = if late > NOISE { late } else { Duration::ZERO };
+        if !late.is_zero() || wait.seen > self.queue_reading.0 + QUEUE_READING_AGE {
+            wait.suspended += late.saturating_sub(self.read_queue());
+        }
+        if found_work {
+            wait.unattended = wait.unattended.max(late).max(wait.overslept);
+        } else {
+            wait.overslept = late;
+        }
+    }
+
+    /// A search to a fixed depth must not be cut short, or its move would depend on the mishap.
+    fn hide_suspension(&mut self, wait: &mut Wait, real: Duration) {
+        let accounted_for = thread_cpu().saturating_sub(wait.cpu) + self.queued();
+        self.set_back_by(wait, (real - wait.start).saturating_sub(accounted_for));
+    }
+
+    fn set_back_by(&mut self, wait: &mut Wait, in_all: Duration) {
+        let more = in_all.saturating_sub(wait.set_back);
+        wait.set_back += more;
+        self.set_back += more;
+    }
+
+    /// Measures the load once the wait is long, and sets the clock back once it is too long.
+    fn review(&mut self, wait: &mut Wait, real: Duration, found_work: bool) {
+        let waited = real - wait.start;
+        let is_overdue = waited.saturating_sub(wait.set_back) >= wait.allowance;
+        if is_overdue && real >= wait.reviewed + NOISE {
+            let excuse = (wait.carried + self.delay(wait, true)).min(waited);
+            self.set_back_by(wait, excuse);
+            wait.reviewed = self.epoch.elapsed();
+            wait.seen = wait.reviewed;
+        }
+        // While a brain's words are being read, measuring would be charged to it.
+        let may_measure = !found_work
+            || matches!(self.thinker, Thinker::Builtin)
+            || waited >= 2 * wait.unmeasured();
+        if wait.baseline.is_none() && waited >= wait.unmeasured() && may_measure {
+            wait.baseline = Some(Load::measure(&self.supervisors));
+        }
+    }
+
+    /// The time that the farm or other programs have taken from the brain during `wait`.
+    fn delay(&self, wait: &Wait, is_waiting: bool) -> Duration {
+        let loads = wait.baseline.as_ref();
+        let loads = loads.map(|baseline| (Load::measure(&self.supervisors), baseline));
+        match self.thinker {
+            Thinker::Builtin => {
+                let thought = thread_cpu().saturating_sub(wait.cpu);
+                let opponent = loads.map(|(load, baseline)| load.used_since(baseline));
+                let not_the_farms = thought + opponent.unwrap_or_default().min(self.queued());
+                (wait.seen - wait.start).saturating_sub(not_the_farms)
+            }
+            Thinker::Apart { cores } => {
+                let starved = loads.map(|(mut load, baseline)| {
+                    if is_waiting {
+                        load.await_queued_threads();
+                    }
+                    load.starved_since(baseline, cores)
+                });
+                wait.unattended.max(wait.suspended) + starved.unwrap_or_default()
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::thread::sleep;
+
+    use super::*;
+
+    const ALLOWANCE: Duration = Duration::from_millis(40);
+    const THINKERS: [Thinker; 2] = [Thinker::Builtin, Thinker::Apart { cores: 1 }];
+
+    /// To the stopwatch, a sleep that it was not told of is a suspension.
+    fn stall() {
+        sleep(5 * ALLOWANCE);
+    }
+
+    #[test]
+    fn a_stall_past_the_deadline_sets_the_clock_back() {
+        for thinker in THINKERS {
+            let stopwatch = Stopwatch::new(thinker);
+            stopwatch.begin(ALLOWANCE, false);
+            let start = stopwatch.now();
+            stall();
+            assert!(stopwatch.now() < start + ALLOWANCE, "{thinker:?}");
+            assert!(stopwatch.end(false) > 4 * ALLOWANCE, "{thinker:?}");
+        }
+    }
+
+    #[test]
+    fn before_the_deadline_a_stall_is_hidden_only_from_a_builtin_brain() {
+        let set_back = THINKERS.map(|thinker| {
+            let stopwatch = Stopwatch::new(thinker);
+            stopwatch.begin(Duration::from_secs(3600), false);
+            stall();
+            stopwatch.now();
+            !stopwatch.end(false).is_zero()
+        });
+        assert_eq!(set_back, [true, false]);
+    }
+
+    #[test]
+    fn a_builtin_brain_is_not_excused_its_own_thinking() {
+        let stopwatch = Stopwatch::new(Thinker::Builtin);
+        let start = stopwatch.now();
+        stopwatch.begin(ALLOWANCE, false);
+        let cpu = thread_cpu();
+        while thread_cpu() < cpu + 2 * ALLOWANCE {}
+        assert!(stopwatch.now() > start + ALLOWANCE);
+    }
+
+    #[test]
+    fn a_stall_in_an_earlier_move_excuses_only_the_clock_of_that_game() {
+        let excused = |is_rest_of_game, is_same_game: bool| {
+            let stopwatch = Stopwatch::new(Thinker::Apart { cores: 1 });
+            stopwatch.begin(Duration::from_secs(3600), true);
+            stall();
+            stopwatch.now();
+            stopwatch.end(true);
+            if !is_same_game {
+                stopwatch.new_game();
+            }
+            stopwatch.begin(ALLOWANCE, is_rest_of_game);
+            sleep(2 * ALLOWANCE);
+            stopwatch.woke(Duration::from_secs(3600), true);
+            !stopwatch.end(true).is_zero()
+        };
+        assert!(excused(true, true));
+        assert!(!excused(false, true));
+        assert!(!excused(true, false));
+    }
+}
