@@ -26,6 +26,7 @@ use crate::key::GameKey;
 use crate::opening::ReplayError;
 use crate::played::PlayedGame;
 use crate::spec::SpecError;
+use crate::suggest::hint;
 use crate::text::TextError;
 
 pub(crate) use draft::{Draft, PASS, Written};
@@ -140,6 +141,18 @@ pub enum Format {
 }
 
 impl Format {
+    /// Reads a format's name, or says which there are.
+    pub fn parse(name: &str) -> Result<Self, String> {
+        let names = <Self as strum::VariantNames>::VARIANTS;
+        let unknown = |_| format!("there is no format {name:?}; {}", hint(name, names));
+        name.trim().parse().map_err(unknown)
+    }
+
+    /// The format that programs for the game of this spec read.
+    pub fn usual(spec: &str) -> Self {
+        Self::fitting(spec).first().copied().unwrap_or(Self::Jsonl)
+    }
+
     /// The format that a file's name promises.
     pub fn of_file(name: &str) -> Option<Self> {
         let (_, extension) = name.rsplit_once('.')?;
@@ -148,7 +161,7 @@ impl Format {
     }
 
     /// The formats that can hold the game of this spec, the most usual first.
-    pub fn fitting(spec: &str) -> Vec<Self> {
+    fn fitting(spec: &str) -> Vec<Self> {
         let name = spec.split(':').next().unwrap_or(spec);
         let fits = |format: &Self| match format {
             Self::Pgn => pgn::GAMES.contains(&name),

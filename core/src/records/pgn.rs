@@ -68,12 +68,18 @@ pub(super) fn read_move(position: &dyn Position, text: &str) -> Result<Move, Mov
     let Some(chess) = downcast_position::<ChessPosition>(position) else {
         return position.parse_move(text);
     };
-    let san: String = text.chars().filter_map(san_letter).collect();
-    let as_uci = position.parse_move(san.trim_end_matches(['+', '#']));
-    match as_uci {
-        Ok(legal) => Ok(legal),
-        Err(MoveError::Unreadable { .. }) => chess.parse_san(&san),
-        Err(illegal) => chess.parse_san(&san).or(Err(illegal)),
+    let mut san: String = text.chars().filter_map(san_letter).collect();
+    if !san.starts_with(['O', '0', '-']) {
+        san.retain(|character| character != '-');
+    }
+    // SAN comes first, since UCI in capitals would take a bishop's `B1d3` for `b1d3`.
+    let not_san = match chess.parse_san(&san) {
+        Ok(legal) => return Ok(legal),
+        Err(error) => error,
+    };
+    match position.parse_move(san.trim_end_matches(['+', '#'])) {
+        Err(MoveError::Unreadable { .. }) => Err(not_san),
+        as_uci => as_uci,
     }
 }
 

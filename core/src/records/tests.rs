@@ -1,1 +1,46 @@
+mod foreign;
+mod round_trip;
+mod written;
 
+use std::time::Duration;
+
+use super::*;
+use crate::played::{Reason, Verdict};
+
+/// A stored game between `alpha` and `beta`, with no times.
+fn archived(spec: &str, moves: &str, winner: Option<Winner>, reason: Reason) -> Archived {
+    let moves: Vec<String> = moves.split_whitespace().map(str::to_owned).collect();
+    Archived {
+        record: Record {
+            game: games::parse(spec).unwrap().spec(),
+            first: "alpha".to_owned(),
+            second: "beta".to_owned(),
+            played: PlayedGame {
+                start: None,
+                opening_plies: 0,
+                times: vec![Duration::ZERO; moves.len()],
+                moves,
+                evaluations: Vec::new(),
+                verdict: Verdict { winner, reason },
+                incidents: Vec::new(),
+                swapped: false,
+                dialogues: None,
+            },
+            // Midnight of 9 March 2024.
+            finished_at_ms: Some(1_709_942_400_000),
+        },
+        id: 17,
+        tournament: "cup".to_owned(),
+        key: GameKey::from_parts([2, 0, 4, 1]),
+        worker: "lab1".to_owned(),
+        time_controls: ["60+0.6".to_owned(), "60+0.6".to_owned()],
+    }
+}
+
+fn read_all(name: &str, bytes: &[u8], given: Option<&str>) -> Vec<Result<Imported, ReadError>> {
+    let given = given.map(|spec| games::parse(spec).unwrap());
+    match Reader::new(name, bytes) {
+        Ok(reader) => reader.games(given.as_deref()).collect(),
+        Err(error) => vec![Err(error)],
+    }
+}
