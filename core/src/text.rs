@@ -3,6 +3,7 @@
 use std::io::{self, BufRead, BufReader, Read};
 
 use encoding_rs::{Decoder, Encoding, UTF_16BE, UTF_16LE, WINDOWS_1252};
+use unicode_normalization::UnicodeNormalization;
 
 /// Bytes in one line. A game of the greatest length fits as a JSON line.
 const MAX_LINE_BYTES: usize = 32 << 20;
@@ -42,6 +43,13 @@ pub fn decode(bytes: &[u8]) -> Result<String, TextError> {
         text.push('\n');
     }
     Ok(text)
+}
+
+/// One spelling for names that look alike: accents composed, no space at either end, and a plain
+/// space for each no-break space or control character.
+pub fn normal_name(name: &str) -> String {
+    let spaced = name.replace(|c: char| c.is_control() || c == '\u{a0}', " ");
+    spaced.trim().nfc().collect()
 }
 
 /// A line without its ending.

@@ -9,6 +9,8 @@ use crate::text::Line;
 
 /// What stands between the moves of a list, besides white space.
 const SEPARATORS: [char; 3] = [',', ';', '"'];
+/// What a spreadsheet leaves in a cell that it could not work out. It must not pass for a remark.
+const SPREADSHEET_ERRORS: [&str; 6] = ["#VALUE!", "#NAME?", "#N/A", "#REF!", "#DIV/0!", "#NUM!"];
 const RESULTS: [&str; 6] = ["1-0", "0-1", "1/2-1/2", "2-0", "0-2", "1-1"];
 
 /// The opening on a line, unless that is blank or a remark.
@@ -38,17 +40,29 @@ fn without_remark(line: &str) -> String {
     if line.trim_start().starts_with([';', '%']) || line.chars().all(is_blank) {
         return String::new();
     }
-    let is_remark = |word: &&str| word.starts_with('#') || word.starts_with("//");
+    let is_remark = |word: &&str| {
+        let is_lost_cell = SPREADSHEET_ERRORS
+            .iter()
+            .any(|error| word.starts_with(error));
+        word.starts_with('#') && !is_lost_cell || word.starts_with("//")
+    };
     let words = line.split_whitespace().take_while(|word| !is_remark(word));
     words.collect::<Vec<_>>().join(" ")
 }
 
 /// Pairs of offsets from the centre of the board, as in `0,0, 1,-2`.
 fn read_offsets(gomoku: &Gomoku, text: &str) -> Result<Vec<String>, String> {
+    let filled = text.trim_end_matches([' ', ',', ';']).replace(' ', "");
+    if filled.starts_with(',') || filled.contains(",,") || filled.contains(";;") {
+        return Err("a number is missing between two separators".to_owned());
+    }
     let words = text.split(|c| c == ' ' || SEPARATORS.contains(&c));
     let number = |word: &str| {
         let wrong = |_| format!("{word:?} is not an offset; openings look like 0,0, 1,-2");
-        word.parse::<i32>().map_err(wrong)
+        word.strip_suffix(".0")
+            .unwrap_or(word)
+            .parse::<i32>()
+            .map_err(wrong)
     };
     let numbers = words.filter(|word| !word.is_empty()).map(number);
     let numbers = numbers.collect::<Result<Vec<_>, _>>()?;

@@ -199,6 +199,18 @@ fn a_real_error_names_its_line() {
             "0,0, 1.5,2",
             "line 1: \"1.5\" is not an offset",
         ),
+        (
+            "gomoku",
+            "b.csv",
+            "0,,1,,2,3",
+            "line 1: a number is missing",
+        ),
+        (
+            "gomoku",
+            "b.csv",
+            "#NAME?,0,1,1",
+            "line 1: ply 1: \"#NAME\" is not a move",
+        ),
         ("gomoku", "b.txt", "h8h8", "line 1: ply 2: h8 is illegal"),
         (
             "go:size=9",

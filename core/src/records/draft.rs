@@ -12,6 +12,7 @@ use crate::games::reversi::ReversiPosition;
 use crate::limits::{MAX_NAME, MAX_PLIES};
 use crate::opening::Opening;
 use crate::played::{Evaluation, PlayedGame, Reason, Verdict};
+use crate::text::normal_name;
 
 pub(crate) const PASS: &str = "pass";
 
@@ -116,8 +117,8 @@ impl Draft {
         ReadError::at(self.line, message)
     }
 
-    fn name(&self, side: Side) -> Option<&str> {
-        let name = self.names[side.index()].as_deref().map(str::trim);
+    fn name(&self, side: Side) -> Option<String> {
+        let name = self.names[side.index()].as_deref().map(normal_name);
         name.filter(|name| !name.is_empty())
     }
 
@@ -135,7 +136,7 @@ impl Draft {
         }
         let name = |side| {
             let missing = || self.error(format!("the game does not name its {side} player"));
-            self.name(side).map(str::to_owned).ok_or_else(missing)
+            self.name(side).ok_or_else(missing)
         };
         Ok(Outcome {
             first: name(Side::First)?,
@@ -203,20 +204,24 @@ impl Draft {
     /// A player without a name goes by the name of its side.
     fn checked_name(&self, game: &dyn Game, side: Side) -> Result<String, ReadError> {
         let side_name = game.side_names()[side.index()];
-        let name = self.name(side).unwrap_or(side_name);
+        let name = self.name(side).unwrap_or_else(|| side_name.to_owned());
         if name.chars().count() > MAX_NAME {
             let why = format!("{side_name}'s name is longer than {MAX_NAME} characters");
             return Err(self.error(why));
         }
-        Ok(super::plain(name))
+        Ok(name)
     }
 
-    /// Of the games that the record may be of, the first in which it gets going.
+    /// Of the games that the record may be of, the first in which its moves are legal, or else in
+    /// which it gets going.
     fn choose_game(&self, given: Option<&dyn Game>) -> Result<Arc<dyn Game>, ReadError> {
         let candidates = self.game.candidates(given).map_err(|why| self.error(why))?;
-        let only = candidates.len() == 1;
-        let fits = |game: &&Arc<dyn Game>| only || self.play(&***game, 1).is_ok();
-        let chosen = candidates.iter().find(fits).or(candidates.first());
+        let lasting = |plies| {
+            let only = candidates.len() == 1;
+            (candidates.iter()).find(|game| only || self.play(&***game, plies).is_ok())
+        };
+        let chosen = lasting(usize::MAX).or_else(|| lasting(1));
+        let chosen = chosen.or(candidates.first());
         chosen
             .cloned()
             .ok_or_else(|| self.error("it is of no game"))

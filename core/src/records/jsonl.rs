@@ -48,7 +48,14 @@ pub(super) fn is_game(line: &str) -> bool {
 }
 
 pub(super) fn read(source: &mut Source) -> Option<Result<Draft, ReadError>> {
-    let line = source.next_filled()?;
+    let mut lines = std::iter::from_fn(|| source.next_filled());
+    let line = lines.find(|line| !line.text.trim_start().starts_with(['#', '/']))?;
+    if line.text.trim() == "[" {
+        // Its other lines would each be reported too.
+        lines.for_each(drop);
+        let why = "this is a JSON list; `jq -c '.[]'` turns it into a game a line";
+        return Some(Err(ReadError::at(line.number, why)));
+    }
     let why = match serde_json::from_str(line.text.trim()) {
         Ok(Value::Object(fields)) => return Some(Ok(Fields(fields).draft(line.number))),
         Ok(_) => "each line must be one JSON object".to_owned(),

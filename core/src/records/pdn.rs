@@ -79,6 +79,8 @@ pub(super) fn read(source: &mut Source) -> Option<Result<Draft, ReadError>> {
     let game = match game_type.split(',').next().unwrap_or_default().trim() {
         "20" => Told::Spec(DRAUGHTS.to_owned()),
         "21" => Told::Spec(CHECKERS.to_owned()),
+        // A position that fits the small board is hardly one of the large.
+        "" if tagged.tag("FEN").is_some() => Told::Partly(Clue::one_of(&[CHECKERS, DRAUGHTS])),
         "" => Told::Partly(Clue::one_of(&GAMES)),
         other => Told::Foreign(format!(
             "{GAME_TYPE} {other:?} is not played here, only 20 ({DRAUGHTS}) and 21 ({CHECKERS})"

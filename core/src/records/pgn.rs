@@ -9,8 +9,9 @@ use crate::game::{Move, MoveError, Position};
 use crate::games::chess::ChessPosition;
 use crate::games::downcast_position;
 
+const CHESS: &str = "chess";
 const CHESS960: &str = "chess960";
-pub(super) const GAMES: [&str; 2] = ["chess", CHESS960];
+pub(super) const GAMES: [&str; 2] = [CHESS, CHESS960];
 
 pub(super) fn write(archived: &Archived) -> Result<String, WriteError> {
     let record = &archived.record;
@@ -36,7 +37,10 @@ pub(super) fn write(archived: &Archived) -> Result<String, WriteError> {
 
 pub(super) fn read(source: &mut Source) -> Option<Result<Draft, ReadError>> {
     let tagged = Tagged::read(source, read_result)?;
-    let game = read_variant(tagged.tag("Variant").unwrap_or_default());
+    let game = read_variant(
+        tagged.tag("Variant").unwrap_or_default(),
+        tagged.tag("FEN").is_some(),
+    );
     Some(tagged.into_draft().map(|mut draft| {
         draft.game = game;
         draft.moves.retain(|word| !is_move_number(&word.text));
@@ -49,12 +53,16 @@ fn is_move_number(word: &str) -> bool {
     word.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn read_variant(variant: &str) -> Told {
+fn read_variant(variant: &str, has_start: bool) -> Told {
     let name = variant.to_lowercase().replace([' ', '-'], "");
     match name.as_str() {
-        // Without a variant, the castling rights of a FEN may still show chess960.
         "" | "?" | "standard" | "normal" | "chess" | "classical" | "fromposition" => {
-            Told::Partly(Clue::one_of(&GAMES))
+            // The castling rights of a FEN may still show chess960.
+            let names: &[&str] = if has_start { &GAMES } else { &[CHESS] };
+            Told::Partly(Clue {
+                fallback: Some(CHESS960),
+                ..Clue::one_of(names)
+            })
         }
         _ if name.contains("960") || name.starts_with("fischer") || name == "frc" => {
             Told::Spec(CHESS960.to_owned())

@@ -53,6 +53,13 @@ fn lines_are_numbered_from_one_whatever_ends_them() {
 }
 
 #[test]
+fn names_that_look_alike_are_spelled_alike() {
+    for name in ["Zoë B", "Zoe\u{308} B", "Zoë\u{a0}B", " Zoë\tB\0"] {
+        assert_eq!(normal_name(name), "Zoë B");
+    }
+}
+
+#[test]
 fn what_is_not_text_is_named() {
     for (bytes, expected) in [
         (

@@ -306,6 +306,14 @@ fn pdn_tells_its_game_by_tag_or_by_first_move() {
                 "checkers|Black|White|1x10x19|",
             ),
             (
+                "[FEN \"W:W22,30:B1,2\"]\n22-18 0-1",
+                "checkers|Black|White|22-18|second",
+            ),
+            (
+                "[FEN \"W:W22,30:B1,2\"]\n22-18 1-7 0-1",
+                "draughts|White|Black|22-18 1-7|second",
+            ),
+            (
                 "[Result \"0-2\"]\n1. 32-28",
                 "draughts|White|Black|32-28|second",
             ),
