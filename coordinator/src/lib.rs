@@ -1,1 +1,22 @@
-//! The store, the scheduler and the gRPC services.
+//! The store, the scheduler and the gRPC services. Nothing here knows how a brain is run.
+
+mod access;
+mod admission;
+mod desk;
+mod dispatch;
+mod error;
+mod files;
+mod folder;
+mod import;
+mod ladder;
+mod listener;
+mod openings;
+mod server;
+mod services;
+mod store;
+mod tls;
+mod views;
+
+pub use error::Error;
+pub use folder::{DataFolder, Lock, Notice};
+pub use server::{Coordinator, DEFAULT_ADDRESS, Mode, Options};

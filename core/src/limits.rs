@@ -2,6 +2,8 @@
 
 /// Brains in one tournament.
 pub const MAX_BRAINS: usize = 10_000;
+/// Slots of one worker.
+pub const MAX_SLOTS: u32 = 4096;
 /// Games in one match.
 pub const MAX_GAMES: u32 = 1_000_000_000;
 /// Characters in the name of a brain, tournament, ladder, worker or token.

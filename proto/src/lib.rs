@@ -9,7 +9,7 @@ mod pinning;
 pub use client::{Client, ConnectError, Transport};
 pub use convert::{ConvertError, micros, required};
 pub use join_url::{JoinUrl, JoinUrlError};
-pub use pinning::fingerprint;
+pub use pinning::{crypto_provider, fingerprint};
 
 use std::time::Duration;
 
@@ -26,3 +26,20 @@ pub const LEASE_PERIOD: Duration = Duration::from_secs(10);
 pub const HEARTBEAT_PERIOD: Duration = Duration::from_secs(2);
 /// Bytes of a file in one message.
 pub const FILE_CHUNK: usize = 256 << 10;
+
+/// Splits messages into batches of about `bytes`, in order. A larger message travels alone.
+pub fn batches<M: prost::Message>(messages: Vec<M>, bytes: usize) -> Vec<Vec<M>> {
+    let (mut batches, mut room) = (Vec::<Vec<M>>::new(), 0);
+    for message in messages {
+        let size = message.encoded_len();
+        match batches.last_mut() {
+            Some(batch) if size <= room => batch.push(message),
+            _ => {
+                batches.push(vec![message]);
+                room = bytes;
+            }
+        }
+        room = room.saturating_sub(size);
+    }
+    batches
+}

@@ -3,7 +3,9 @@
 use std::sync::Arc;
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{
+    CryptoProvider, WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature,
+};
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
 use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, SignatureScheme};
 
@@ -16,8 +18,15 @@ pub fn fingerprint(certificate: &[u8]) -> String {
 pub(crate) const WRONG_CERTIFICATE: Error =
     Error::InvalidCertificate(CertificateError::ApplicationVerificationFailure);
 
+/// The ciphers of both ends. ring lacks post-quantum key exchange, which rustls frowns on, but it
+/// builds in a fraction of the time that aws-lc takes.
+pub fn crypto_provider() -> Arc<CryptoProvider> {
+    #[allow(deprecated)]
+    Arc::new(rustls::crypto::ring::default_provider())
+}
+
 pub(crate) fn client_config(fingerprint: &str) -> Result<ClientConfig, Error> {
-    let provider = Arc::new(rustls::crypto::ring::default_provider());
+    let provider = crypto_provider();
     let verifier = Pinned {
         fingerprint: fingerprint.to_owned(),
         algorithms: provider.signature_verification_algorithms,

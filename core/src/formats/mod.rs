@@ -136,6 +136,11 @@ pub(crate) fn of_plan(text: &str) -> Result<Arc<dyn Format>, SpecError> {
     }
 }
 
+/// Whether a canonical spec names the sequential test.
+pub fn is_sequential_test(spec: &str) -> bool {
+    spec.split(':').next() == Some("sprt")
+}
+
 /// The one spelling of a format, which leaves out options at their defaults.
 pub fn canonical(spec: &str) -> Result<String, SpecError> {
     Ok(parse(spec)?.spec())

@@ -181,7 +181,11 @@ impl DraughtsPosition {
         if hyphenated && !lenient {
             return Err(compulsory());
         }
-        let in_full = |route: &Route| stops.clone().eq(route.stops().iter().map(|&at| usize::from(at)));
+        let in_full = |route: &Route| {
+            stops
+                .clone()
+                .eq(route.stops().iter().map(|&at| usize::from(at)))
+        };
         if let Some(index) = captures.iter().position(in_full) {
             return Ok(capture_code(index));
         }

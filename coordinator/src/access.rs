@@ -1,0 +1,133 @@
+//! Who may call what.
+
+use std::collections::HashMap;
+use std::sync::{Arc, PoisonError, RwLock};
+
+use matchfarm_proto::v1;
+use tokio_util::sync::CancellationToken;
+use tonic::service::Interceptor;
+use tonic::{Request, Status};
+
+use crate::error::{Error, Result};
+
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, strum::VariantNames,
+)]
+#[strum(serialize_all = "lowercase", ascii_case_insensitive)]
+pub enum Role {
+    Admin,
+    Worker,
+    Entrant,
+    Viewer,
+}
+
+#[derive(Debug, Clone)]
+pub struct Caller {
+    /// 0 for the data folder's owner.
+    pub token: u64,
+    pub name: String,
+    pub role: Role,
+    revoked: CancellationToken,
+}
+
+/// The valid tokens, by the hashes of their secrets.
+#[derive(Clone, Default)]
+pub struct Tokens(Arc<RwLock<HashMap<String, Caller>>>);
+
+pub fn new_secret() -> String {
+    hex::encode(rand::random::<[u8; 20]>())
+}
+
+/// Secrets are random and long, so a fast hash is enough.
+pub fn hash(secret: &str) -> String {
+    blake3::hash(secret.as_bytes()).to_hex().to_string()
+}
+
+impl Caller {
+    pub fn of<T>(request: &Request<T>) -> Result<Self> {
+        let caller = request.extensions().get::<Self>().cloned();
+        caller.ok_or_else(|| Error::Denied("the call has no token".into()))
+    }
+
+    pub fn is_admin(&self) -> bool {
+        self.role == Role::Admin
+    }
+
+    pub fn require(&self, roles: &[Role]) -> Result<()> {
+        if self.is_admin() || roles.contains(&self.role) {
+            return Ok(());
+        }
+        let needed = roles.first().map_or_else(
+            || "an admin".to_owned(),
+            |role| format!("a {role} or admin"),
+        );
+        Err(Error::Denied(format!(
+            "this takes {needed} token, and {:?} has the role {}",
+            self.name, self.role
+        )))
+    }
+
+    /// Runs a call that may last, and breaks it off if the token is revoked meanwhile.
+    pub async fn while_valid<T>(
+        &self,
+        work: impl Future<Output = Result<T, Status>>,
+    ) -> Result<T, Status> {
+        let outcome = self.revoked.run_until_cancelled(work).await;
+        outcome.unwrap_or_else(|| Err(Status::unauthenticated("the token has been revoked")))
+    }
+}
+
+impl Tokens {
+    pub fn admit(&self, token: &v1::Token, hash: String) -> Result<()> {
+        let caller = Caller {
+            token: token.id,
+            name: token.name.clone(),
+            role: token.role.parse().map_err(Error::damaged)?,
+            revoked: CancellationToken::new(),
+        };
+        self.0
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(hash, caller);
+        Ok(())
+    }
+
+    pub fn revoke(&self, hash: &str) {
+        if let Some(caller) = self
+            .0
+            .write()
+            .unwrap_or_else(PoisonError::into_inner)
+            .remove(hash)
+        {
+            caller.revoked.cancel();
+        }
+    }
+
+    /// Lets in admins and `roles`, before any of the request's body is read.
+    pub fn gate(&self, roles: &'static [Role]) -> impl Interceptor + Clone + use<> {
+        let tokens = self.clone();
+        move |mut request: Request<()>| {
+            let header = request
+                .metadata()
+                .get("authorization")
+                .and_then(|value| value.to_str().ok());
+            let Some(secret) = header.and_then(|header| header.strip_prefix("Bearer ")) else {
+                return Err(Status::unauthenticated(
+                    "every call needs a token from `matchfarm token create`",
+                ));
+            };
+            let known = tokens
+                .0
+                .read()
+                .unwrap_or_else(PoisonError::into_inner)
+                .get(&hash(secret))
+                .cloned();
+            let caller = known.ok_or_else(|| {
+                Status::unauthenticated("the token is unknown or has been revoked")
+            })?;
+            caller.require(roles)?;
+            request.extensions_mut().insert(caller);
+            Ok(request)
+        }
+    }
+}

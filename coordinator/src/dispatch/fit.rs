@@ -1,0 +1,164 @@
+//! Whether a worker can play a brain at all, and how much of the worker a game then takes.
+
+use std::fmt;
+
+use matchfarm_core::brain::{Brain, Source};
+use matchfarm_core::tournament::Conditions;
+use matchfarm_core::units::size_text;
+use matchfarm_proto::v1::Hello;
+
+/// What a brain needs and a worker lacks.
+#[derive(Debug, PartialEq, Eq)]
+pub enum Lack<'a> {
+    Label(&'a str),
+    Platform(&'a str),
+    Cores(u32),
+    Memory(u64),
+    Loopback(&'a str),
+}
+
+impl fmt::Display for Lack<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Lack::Label(label) => write!(f, "requires the label {label:?}"),
+            Lack::Platform("windows") => write!(f, "is a Windows program and needs --exe-runner"),
+            Lack::Platform(platform) => write!(f, "is built for {platform}"),
+            Lack::Cores(threads) => write!(f, "needs {threads} cores for its threads"),
+            Lack::Memory(bytes) => write!(
+                f,
+                "needs {} of memory, as does its opponent",
+                size_text(*bytes)
+            ),
+            Lack::Loopback(address) => {
+                write!(
+                    f,
+                    "listens at {address} on the machine that it was submitted from"
+                )
+            }
+        }
+    }
+}
+
+/// An operator who gives more slots than cores has chosen to oversubscribe.
+fn cores(worker: &Hello) -> u32 {
+    worker.cores.max(worker.slots)
+}
+
+/// The threads and memory that a brain takes on the worker itself.
+fn demand(brain: &Brain, conditions: &Conditions) -> (u32, u64) {
+    match brain.source {
+        Source::Program(_) => (brain.threads, conditions.memory.unwrap_or(0)),
+        Source::Builtin(_) | Source::Remote(_) | Source::Broken(_) => (1, 0),
+    }
+}
+
+pub fn lack<'a>(worker: &Hello, brain: &'a Brain, conditions: &Conditions) -> Option<Lack<'a>> {
+    if let Some(label) = brain
+        .requires
+        .iter()
+        .find(|label| !worker.labels.contains(label))
+    {
+        return Some(Lack::Label(label));
+    }
+    let (threads, memory) = demand(brain, conditions);
+    if threads > cores(worker) {
+        return Some(Lack::Cores(threads));
+    }
+    if memory > worker.memory_bytes / 2 {
+        return Some(Lack::Memory(memory));
+    }
+    match &brain.source {
+        Source::Program(program) => {
+            let platform = program.platform.as_ref()?;
+            (!worker.platforms.contains(platform)).then_some(Lack::Platform(platform))
+        }
+        Source::Remote(remote) => {
+            (*remote.machine.as_ref()? != worker.machine).then_some(Lack::Loopback(&remote.address))
+        }
+        Source::Builtin(_) | Source::Broken(_) => None,
+    }
+}
+
+/// The slots that a game must fill, so that the games in play fit the worker's cores and memory.
+pub fn slots_for(worker: &Hello, brains: [&Brain; 2], conditions: &Conditions) -> u32 {
+    let [first, second] = brains.map(|brain| demand(brain, conditions));
+    let slots = u128::from(worker.slots);
+    let share = |needed: u128, whole: u64| (needed * slots).div_ceil(whole.max(1).into());
+    // The brains think in turn, but both keep their memory.
+    let by_threads = share(first.0.max(second.0).into(), cores(worker).into());
+    let by_memory = share(
+        u128::from(first.1) + u128::from(second.1),
+        worker.memory_bytes,
+    );
+    by_threads.max(by_memory).clamp(1, slots) as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use matchfarm_core::brain::Program;
+
+    use super::*;
+
+    fn worker() -> Hello {
+        Hello {
+            slots: 8,
+            cores: 8,
+            memory_bytes: 8 << 30,
+            labels: vec!["lab".into()],
+            platforms: vec!["linux-x86_64".into()],
+            ..Hello::default()
+        }
+    }
+
+    fn brain(threads: u32, label: &str, platform: &str) -> Brain {
+        let program = Program {
+            platform: Some(platform.into()),
+            ..Program::default()
+        };
+        Brain {
+            threads,
+            requires: vec![label.into()],
+            ..Brain::new("a", Source::Program(program))
+        }
+    }
+
+    fn conditions(memory_gib: u64) -> Conditions {
+        Conditions {
+            memory: Some(memory_gib << 30),
+            ..Conditions::new("chess")
+        }
+    }
+
+    #[test]
+    fn each_lack_is_found() {
+        for (brain, memory_gib, expected) in [
+            (brain(8, "lab", "linux-x86_64"), 4, None),
+            (brain(1, "gpu", "linux-x86_64"), 1, Some(Lack::Label("gpu"))),
+            (brain(9, "lab", "linux-x86_64"), 1, Some(Lack::Cores(9))),
+            (
+                brain(1, "lab", "linux-x86_64"),
+                5,
+                Some(Lack::Memory(5 << 30)),
+            ),
+            (
+                brain(1, "lab", "windows"),
+                1,
+                Some(Lack::Platform("windows")),
+            ),
+        ] {
+            assert_eq!(lack(&worker(), &brain, &conditions(memory_gib)), expected);
+        }
+    }
+
+    #[test]
+    fn a_game_fills_slots_for_its_threads_or_its_memory() {
+        let light = brain(1, "lab", "linux-x86_64");
+        for (threads, memory_gib, expected) in [(1, 0, 1), (3, 0, 3), (1, 1, 2), (3, 4, 8)] {
+            let heavy = brain(threads, "lab", "linux-x86_64");
+            assert_eq!(
+                slots_for(&worker(), [&light, &heavy], &conditions(memory_gib)),
+                expected
+            );
+        }
+    }
+}

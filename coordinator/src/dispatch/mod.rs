@@ -1,0 +1,287 @@
+//! Decides who plays what, and takes in the results.
+//!
+//! The [`Dispatcher`] has no sockets, threads or clock. It is told the time and what happened,
+//! writes into one open transaction, and gives up its answers only from [`Dispatcher::flush`],
+//! once that transaction is on disk. So nothing is promised that a crash could take back.
+
+mod assigning;
+mod corrections;
+mod crew;
+mod fit;
+mod forecast;
+mod greeting;
+mod leases;
+mod permits;
+mod queue;
+mod reports;
+mod running;
+mod steering;
+mod trouble;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
+
+use matchfarm_core::competition::{Competition, Table};
+use matchfarm_proto::v1::worker_message::Kind;
+use matchfarm_proto::{LEASE_PERIOD, v1};
+
+pub use corrections::Corrected;
+pub use permits::Endpoint;
+
+use self::crew::Crew;
+use self::leases::{Lease, Sealer};
+use self::permits::Permits;
+use self::running::Running;
+use crate::error::{Error, Result};
+use crate::files::Files;
+use crate::store::{Setting, State, Store, TournamentId};
+
+/// After a restart, workers get this long to say what they hold before it is given to others.
+/// It is a little more than their longest back-off.
+const REGROUPING: Duration = Duration::from_millis(2500);
+
+#[derive(Debug, Clone, Copy)]
+pub struct Now {
+    /// On a monotonic clock.
+    pub elapsed: Duration,
+    /// Since 1970; for records only.
+    pub wall_ms: i64,
+}
+
+/// One stream from a worker.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Connection {
+    pub id: u64,
+    pub token: u64,
+}
+
+/// Pairing can take seconds, so it is done elsewhere, on a copy.
+pub struct DrawJob {
+    tournament: TournamentId,
+    number: u64,
+    competition: Competition,
+}
+
+pub struct Drawn {
+    tournament: TournamentId,
+    number: u64,
+    tables: Vec<Table>,
+}
+
+impl DrawJob {
+    pub fn run(self) -> Drawn {
+        Drawn {
+            tournament: self.tournament,
+            number: self.number,
+            tables: self.competition.next_tables(),
+        }
+    }
+}
+
+/// What may be done now that the transaction is committed.
+#[derive(Default)]
+pub struct Output {
+    pub messages: Vec<(Connection, Vec<v1::CoordinatorMessage>)>,
+    pub hang_ups: Vec<(Connection, Error)>,
+    pub draws: Vec<DrawJob>,
+    /// A tournament was created, paused, resumed or ended.
+    pub states_changed: bool,
+}
+
+pub struct Dispatcher {
+    store: Store,
+    files: Files,
+    /// Inside a local run only these tournaments are played, and no other worker is expected.
+    attached: Option<BTreeSet<TournamentId>>,
+    sealer: Sealer,
+    /// Numbers tickets and draw jobs.
+    counter: u64,
+    now: Now,
+    regrouping_until: Duration,
+    next_forecast: Duration,
+    tournaments: BTreeMap<TournamentId, Running>,
+    crew: Crew,
+    leases: BTreeMap<u64, Lease>,
+    permits: Permits,
+    output: Output,
+}
+
+impl Dispatcher {
+    /// `entropy` must be secret and differ at every start. It numbers the tickets, and at the very
+    /// first start becomes the key that seals them.
+    pub fn new(
+        store: Store,
+        files: Files,
+        embedded: bool,
+        entropy: [u8; 32],
+        now: Now,
+    ) -> Result<Self> {
+        let first_ticket = blake3::derive_key("matchfarm first ticket", &entropy);
+        let mut dispatcher = Self {
+            sealer: Sealer::open(&store, entropy)?,
+            store,
+            files,
+            attached: embedded.then(BTreeSet::new),
+            counter: first_ticket[..7]
+                .iter()
+                .fold(0, |n, &byte| n << 8 | u64::from(byte)),
+            now,
+            regrouping_until: Duration::ZERO,
+            next_forecast: Duration::ZERO,
+            tournaments: BTreeMap::new(),
+            crew: Crew::default(),
+            leases: BTreeMap::new(),
+            permits: Permits::default(),
+            output: Output::default(),
+        };
+        dispatcher.store.delete_unfinished_imports()?;
+        dispatcher.recover()?;
+        Ok(dispatcher)
+    }
+
+    /// Forgets all that is not on disk. This is both how a coordinator starts and how it gets over
+    /// a failed commit; its workers must connect anew.
+    pub fn recover(&mut self) -> Result<()> {
+        self.store.roll_back()?;
+        self.store.begin()?;
+        self.tournaments.clear();
+        self.leases.clear();
+        self.crew = Crew::default();
+        self.output = Output::default();
+        self.permits = Permits::default();
+        if self.store.setting(Setting::PermitsOut)?.is_some() {
+            self.permits.withhold_until(self.now.elapsed + LEASE_PERIOD);
+        }
+        if self.store.lose_all_workers()? > 0 && self.attached.is_none() {
+            self.regrouping_until = self.now.elapsed + REGROUPING;
+        }
+        for state in [State::Running, State::Paused] {
+            for id in self.store.tournaments_in(state)? {
+                let header = self.store.header(id)?;
+                if self
+                    .attached
+                    .as_ref()
+                    .is_none_or(|attached| attached.contains(&id))
+                {
+                    self.take_up(header)?;
+                } else {
+                    self.leave_aside(header)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// The open transaction, for writes that do not concern the schedule.
+    pub fn store(&self) -> &Store {
+        &self.store
+    }
+
+    pub fn now(&self) -> Now {
+        self.now
+    }
+
+    pub fn set_time(&mut self, now: Now) {
+        self.now = now;
+    }
+
+    pub fn receive(
+        &mut self,
+        connection: Connection,
+        messages: Vec<v1::WorkerMessage>,
+    ) -> Result<()> {
+        for kind in messages.into_iter().filter_map(|message| message.kind) {
+            if let Kind::Hello(hello) = kind {
+                self.welcome(connection, hello)?;
+                continue;
+            }
+            // The rest of a connection that was refused or replaced means nothing.
+            let Some(worker) = self.crew.heard_on(connection, self.now.elapsed) else {
+                break;
+            };
+            match kind {
+                Kind::Hello(_) => {}
+                Kind::Heartbeat(heartbeat) => self.crew.send(
+                    worker,
+                    v1::coordinator_message::Kind::Renewal(v1::Renewal {
+                        heartbeat: heartbeat.number,
+                    }),
+                ),
+                Kind::Report(report) => self.take_report(worker, report)?,
+                Kind::Release(release) => self.take_release(worker, release),
+                Kind::Greeted(greeted) => self.take_greetings(worker, greeted)?,
+                Kind::Drain(_) => self.crew.drain(worker),
+                Kind::Goodbye(_) => self.dismiss(worker, true)?,
+            }
+        }
+        Ok(())
+    }
+
+    /// Its worker keeps its leases until they lapse, since it may be playing on and reconnecting.
+    pub fn disconnected(&mut self, connection: Connection) {
+        self.crew.disconnect(connection);
+    }
+
+    /// Does what is due, commits, and returns what may now be sent. After an error, call `recover`.
+    pub fn flush(&mut self) -> Result<Output> {
+        for worker in self
+            .crew
+            .silent_since(self.now.elapsed.saturating_sub(LEASE_PERIOD))
+        {
+            self.dismiss(worker, false)?;
+        }
+        if !self.is_regrouping() {
+            self.request_greetings();
+            self.assign_games();
+        }
+        if self.now.elapsed >= self.next_forecast {
+            self.forecast()?;
+        }
+        for running in self.tournaments.values_mut() {
+            running.save(&self.store)?;
+            if running.loaded.header.seeded && running.draw_due && running.drawing.is_none() {
+                self.counter += 1;
+                (running.draw_due, running.drawing) = (false, Some(self.counter));
+                self.output.draws.push(DrawJob {
+                    tournament: running.loaded.header.id,
+                    number: self.counter,
+                    competition: running.loaded.competition.clone(),
+                });
+            }
+        }
+        self.crew.save(&self.store)?;
+        self.store.commit()?;
+        self.store.begin()?;
+        self.output.messages = self.crew.take_messages();
+        Ok(std::mem::take(&mut self.output))
+    }
+
+    /// Ends in an orderly way, which spares the next start its wait for TCP brains.
+    pub fn close(self) -> Result<()> {
+        if self.permits.are_all_back(self.now.elapsed) {
+            self.store.set(Setting::PermitsOut, None)?;
+        }
+        self.store.commit()
+    }
+
+    /// Gives up what is not committed, as a crash would.
+    #[cfg(test)]
+    pub fn crash(self) -> Store {
+        self.store.roll_back().expect("a rollback");
+        self.store
+    }
+
+    fn is_regrouping(&self) -> bool {
+        self.now.elapsed < self.regrouping_until
+    }
+
+    fn find_by_uuid(&self, uuid: &str) -> Option<TournamentId> {
+        let mut headers = self
+            .tournaments
+            .values()
+            .map(|running| &running.loaded.header);
+        headers
+            .find(|header| header.uuid == uuid)
+            .map(|header| header.id)
+    }
+}

@@ -1,0 +1,241 @@
+//! Which of a tournament's games to hand out next. A match costs memory only once it is reached.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+
+use matchfarm_core::competition::Competition;
+use matchfarm_core::key::{GameKey, TableKey};
+
+/// How many matches of one table may be passed over before the rest has to wait for them.
+const MOST_PASSED_OVER: usize = 100_000;
+
+#[derive(Default)]
+pub struct Queue {
+    lanes: BTreeMap<TableKey, Lane>,
+    /// The table served last, so that tables take turns.
+    last_table: Option<TableKey>,
+    /// Games behind their match's cursor: handed back, or added by a tie.
+    loose: BTreeSet<GameKey>,
+    /// Games under lease.
+    out: HashSet<GameKey>,
+}
+
+/// Goes through a table's matches in rounds, a pair of games from each.
+#[derive(Default)]
+struct Lane {
+    /// Matches whose turn came while they could not be played, each at its next game.
+    passed_over: VecDeque<GameKey>,
+    /// The first match that has not had a turn.
+    fresh: u32,
+    /// Matches that wait for their next turn.
+    later: VecDeque<GameKey>,
+}
+
+struct Search<'a, F> {
+    competition: &'a Competition,
+    out: &'a HashSet<GameKey>,
+    playable: F,
+}
+
+impl<F: Fn(GameKey) -> bool> Search<'_, F> {
+    fn is_free(&self, key: GameKey) -> bool {
+        self.competition.wants(key) && !self.out.contains(&key)
+    }
+
+    /// The first free game of `from`'s match, from there on.
+    fn next_free(&self, from: GameKey) -> Option<GameKey> {
+        let key = from.of_match;
+        let settled = self
+            .competition
+            .tally(key)
+            .map_or(0, |tally| tally.settled());
+        let indices = from.index.max(settled)..self.competition.games_due(key);
+        indices
+            .map(|index| key.game(index))
+            .find(|&game| self.is_free(game))
+    }
+
+    /// The game with the other half of its pair, if that is free too.
+    fn pair_from(&self, game: GameKey) -> Vec<GameKey> {
+        let mate = game.of_match.game(game.index | 1);
+        match mate != game && self.is_free(mate) {
+            true => vec![game, mate],
+            false => vec![game],
+        }
+    }
+}
+
+impl Lane {
+    fn take(
+        &mut self,
+        table: TableKey,
+        matches: u32,
+        search: &Search<'_, impl Fn(GameKey) -> bool>,
+    ) -> Option<Vec<GameKey>> {
+        let game = self.take_passed_over(search).or_else(|| {
+            while self.passed_over.len() < MOST_PASSED_OVER {
+                let cursor = if self.fresh < matches {
+                    self.fresh += 1;
+                    table.match_key(self.fresh - 1).game(0)
+                } else {
+                    self.later.pop_front()?
+                };
+                match search.next_free(cursor) {
+                    Some(game) if (search.playable)(game) => return Some(game),
+                    Some(game) => self.passed_over.push_back(game),
+                    None => {}
+                }
+            }
+            None
+        })?;
+        let games = search.pair_from(game);
+        let next = game.of_match.game(game.index + games.len() as u32);
+        if next.index < search.competition.games_due(next.of_match) {
+            self.later.push_back(next);
+        }
+        Some(games)
+    }
+
+    fn take_passed_over(
+        &mut self,
+        search: &Search<'_, impl Fn(GameKey) -> bool>,
+    ) -> Option<GameKey> {
+        let mut place = 0;
+        while let Some(&cursor) = self.passed_over.get(place) {
+            match search.next_free(cursor) {
+                Some(game) if !(search.playable)(game) => place += 1,
+                found => {
+                    self.passed_over.remove(place);
+                    if found.is_some() {
+                        return found;
+                    }
+                }
+            }
+        }
+        None
+    }
+}
+
+impl Queue {
+    /// The next pair, or single game, that is `playable`. It counts as out from now on.
+    pub fn take(
+        &mut self,
+        competition: &Competition,
+        playable: impl Fn(GameKey) -> bool,
+    ) -> Option<Vec<GameKey>> {
+        let search = Search {
+            competition,
+            out: &self.out,
+            playable,
+        };
+        self.loose.retain(|&game| search.is_free(game));
+        let loose = self.loose.iter().find(|&&game| (search.playable)(game));
+        let games = loose.map(|&game| search.pair_from(game)).or_else(|| {
+            let has_had_turn = |key| Some(key) <= self.last_table;
+            let waiting = competition
+                .open_tables()
+                .filter(|table| !has_had_turn(table.key));
+            let served = competition
+                .open_tables()
+                .take_while(|table| has_had_turn(table.key));
+            waiting.chain(served).find_map(|table| {
+                let lane = self.lanes.entry(table.key).or_default();
+                lane.take(table.key, table.match_count(), &search)
+            })
+        })?;
+        self.last_table = Some(games[0].of_match.table);
+        self.out.extend(&games);
+        Some(games)
+    }
+
+    /// Marks a game as out, unless it is already.
+    pub fn claim(&mut self, game: GameKey) -> bool {
+        self.out.insert(game)
+    }
+
+    /// The game's lease is over. It is handed out again unless it has a result by then.
+    pub fn give_back(&mut self, game: GameKey) {
+        self.out.remove(&game);
+        self.loose.insert(game);
+    }
+
+    /// Adds games that became due after their match's last turn.
+    pub fn add(&mut self, games: impl IntoIterator<Item = GameKey>) {
+        self.loose.extend(games);
+    }
+
+    pub fn close_table(&mut self, table: TableKey) {
+        self.lanes.remove(&table);
+    }
+
+    /// Looks at every match afresh, as it must after a correction.
+    pub fn rewind(&mut self) {
+        self.lanes.clear();
+        self.loose.clear();
+    }
+
+    pub fn has_games_out(&self) -> bool {
+        !self.out.is_empty()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use matchfarm_core::competition::Plan;
+
+    use super::*;
+
+    fn round_robin(brains: usize, games: u32) -> Competition {
+        let mut competition = Competition::new(Plan {
+            format: "round-robin".into(),
+            games: Some(games),
+            alternate: true,
+            seed: 1,
+            ratings: vec![None; brains],
+        })
+        .unwrap();
+        for table in competition.next_tables() {
+            competition.add_table(table);
+        }
+        competition
+    }
+
+    /// Each lease as its match and its games' indices.
+    fn drain(queue: &mut Queue, competition: &Competition, blocked: u32) -> Vec<(u32, Vec<u32>)> {
+        let take = || queue.take(competition, |game| game.of_match.number != blocked);
+        let brief = |games: Vec<GameKey>| {
+            (
+                games[0].of_match.number,
+                games.iter().map(|game| game.index).collect(),
+            )
+        };
+        std::iter::from_fn(take).map(brief).collect()
+    }
+
+    #[test]
+    fn every_match_gets_a_pair_before_any_gets_more() {
+        let order = drain(&mut Queue::default(), &round_robin(3, 3), u32::MAX);
+        let pairs = (0..3).map(|number| (number, vec![0, 1]));
+        let singles = (0..3).map(|number| (number, vec![2]));
+        assert_eq!(order, pairs.chain(singles).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn a_blocked_match_holds_up_no_other_and_is_not_forgotten() {
+        let (mut queue, competition) = (Queue::default(), round_robin(3, 4));
+        assert_eq!(drain(&mut queue, &competition, 0).len(), 4);
+        assert_eq!(
+            drain(&mut queue, &competition, 1),
+            [(0, vec![0, 1]), (0, vec![2, 3])]
+        );
+    }
+
+    #[test]
+    fn a_pair_that_comes_back_goes_out_first_and_together() {
+        let (mut queue, competition) = (Queue::default(), round_robin(2, 1_000_000_000));
+        let first = queue.take(&competition, |_| true).unwrap();
+        queue.take(&competition, |_| true).unwrap();
+        first.iter().for_each(|&game| queue.give_back(game));
+        assert_eq!(queue.take(&competition, |_| true), Some(first));
+        assert_eq!(queue.take(&competition, |_| true).unwrap()[0].index, 4);
+    }
+}

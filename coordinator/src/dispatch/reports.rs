@@ -1,0 +1,287 @@
+//! Taking in what workers report: checking it, and storing each game once.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use matchfarm_core::brain::{Source, is_digest};
+use matchfarm_core::competition::{Fixture, GameScore};
+use matchfarm_core::key::GameKey;
+use matchfarm_core::played::{PlayedGame, Reason};
+use matchfarm_core::referee;
+use matchfarm_proto::v1::coordinator_message::Kind;
+use matchfarm_proto::{required, v1};
+use tracing::{info, warn};
+
+use super::Dispatcher;
+use super::crew::WorkerId;
+use super::running::Running;
+use super::trouble::MOST_RETRIES;
+use crate::error::Result;
+use crate::store::{NewGame, TournamentId};
+
+const LONGEST_CAUSE: usize = 1000;
+
+/// A report whose game is wanted and agrees with the rules.
+struct Checked {
+    tournament: TournamentId,
+    key: GameKey,
+    /// The entrants by the sides that they played.
+    sides: [u32; 2],
+    played: PlayedGame,
+}
+
+fn check(
+    running: &Running,
+    fixture: Fixture,
+    played: Option<v1::PlayedGame>,
+) -> Result<PlayedGame, String> {
+    let played = required(played, "game").and_then(PlayedGame::try_from);
+    let played = played.map_err(|error| error.to_string())?;
+    referee::verify(
+        &*running.game,
+        running.conditions(),
+        &running.opening(fixture)?,
+        &played,
+    )?;
+    Ok(played)
+}
+
+impl Dispatcher {
+    /// Every report gets a receipt, so that the worker stops repeating it.
+    pub(super) fn take_report(&mut self, worker: WorkerId, mut report: v1::Report) -> Result<()> {
+        let ticket = report.ticket.take().unwrap_or_default();
+        let refusal = match self.examine(worker, &ticket, &mut report) {
+            Ok(Some(checked)) if self.believes(worker, &checked) => {
+                self.note_engines(worker, &checked, &report.engine_digests)?;
+                self.store_game(
+                    worker,
+                    checked,
+                    Duration::from_micros(report.duration_us),
+                    ticket.id,
+                )?;
+                None
+            }
+            Ok(_) => None,
+            Err(refusal) => Some(refusal),
+        };
+        let receipt = v1::Receipt {
+            ticket: ticket.id,
+            game: report.game,
+            refusal,
+        };
+        self.crew.send(worker, Kind::Receipt(receipt));
+        Ok(())
+    }
+
+    /// `None` for a report that is a repeat, or that an ending or a correction has overtaken.
+    fn examine(
+        &mut self,
+        worker: WorkerId,
+        ticket: &v1::Ticket,
+        report: &mut v1::Report,
+    ) -> Result<Option<Checked>, String> {
+        let is_sealed = self
+            .crew
+            .get(worker)
+            .is_some_and(|holder| self.sealer.verify(ticket, holder));
+        let key = report
+            .game
+            .filter(|game| is_sealed && ticket.games.contains(game));
+        let key = GameKey::from(key.ok_or("the game was not leased to this worker")?);
+        self.shrink_lease(ticket.id, |game| game == key);
+        let Some(tournament) = self.find_by_uuid(&ticket.tournament) else {
+            return Ok(None);
+        };
+        let running = &self.tournaments[&tournament];
+        let Some(fixture) = running.wanted_from(key, ticket.attempt) else {
+            return Ok(None);
+        };
+        let played = check(running, fixture, report.played.take()).inspect_err(|why| {
+            self.note_fault(
+                worker,
+                tournament,
+                key,
+                &format!("its report was refused: {why}"),
+            );
+        })?;
+        let mut sides = [fixture.first, fixture.second];
+        if played.swapped {
+            sides.reverse();
+        }
+        Ok(Some(Checked {
+            tournament,
+            key,
+            sides,
+            played,
+        }))
+    }
+
+    /// A brain that did not start forfeits only once it is unlikely to be the machine's fault.
+    fn believes(&mut self, worker: WorkerId, game: &Checked) -> bool {
+        let (Some(running), Some(worker)) = (
+            self.tournaments.get_mut(&game.tournament),
+            self.crew.get(worker),
+        ) else {
+            return false;
+        };
+        let mut suspects = Vec::new();
+        for (side, brain) in game.sides.into_iter().enumerate() {
+            let incident = game
+                .played
+                .incidents
+                .iter()
+                .find(|incident| incident.side.index() == side);
+            let failure = incident.filter(|_| game.played.verdict.reason == Reason::NoStart);
+            if !matches!(running.brain(brain).source, Source::Broken(_)) {
+                running
+                    .trouble
+                    .note_start(brain, worker.row, failure.is_none(), self.now.elapsed);
+                suspects.extend(failure.map(|incident| (brain, &incident.message)));
+            }
+        }
+        let running = &self.tournaments[&game.tournament];
+        let others = self.alternatives(running, worker, game.sides);
+        let is_doubted = !suspects.is_empty()
+            && (self.is_regrouping()
+                || running
+                    .trouble
+                    .deserves_second_opinion(game.sides, worker.row, others));
+        for (brain, cause) in suspects.iter().filter(|_| is_doubted) {
+            let name = running.loaded.name(*brain);
+            info!(
+                "{name:?} did not start on {}, so another worker will try: {cause:?}",
+                worker.name
+            );
+        }
+        !is_doubted
+    }
+
+    fn store_game(
+        &mut self,
+        worker: WorkerId,
+        game: Checked,
+        took: Duration,
+        ticket: u64,
+    ) -> Result<()> {
+        let (Some(running), Some(worker)) = (
+            self.tournaments.get_mut(&game.tournament),
+            self.crew.get_mut(worker),
+        ) else {
+            return Ok(());
+        };
+        let Checked {
+            tournament,
+            key,
+            sides,
+            played,
+        } = game;
+        self.store.insert_game(&NewGame {
+            tournament,
+            key,
+            sides,
+            worker: Some(worker.row),
+            finished_at_ms: self.now.wall_ms,
+            played: &(&played).into(),
+        })?;
+        let reason = played.verdict.reason;
+        running.record(
+            key,
+            GameScore {
+                winner: played.verdict.winner,
+                reason,
+                swapped: played.swapped,
+            },
+        );
+        running.trouble.note_result(key, worker.row);
+        worker.credit(reason.is_forfeit() && reason != Reason::NoStart);
+        if reason != Reason::NoStart {
+            running.pace.note_game(took);
+        }
+        if let Some(lease) = self.leases.get_mut(&ticket) {
+            lease.overcharge -= took.as_secs_f64();
+        }
+        Ok(())
+    }
+
+    /// Warns when a program that is not shipped turns out to differ between workers.
+    fn note_engines(
+        &mut self,
+        worker: WorkerId,
+        game: &Checked,
+        digests: &HashMap<u32, String>,
+    ) -> Result<()> {
+        let (Some(running), Some(worker)) = (
+            self.tournaments.get_mut(&game.tournament),
+            self.crew.get(worker),
+        ) else {
+            return Ok(());
+        };
+        for brain in game.sides {
+            let Some(digest) = digests.get(&brain).filter(|digest| is_digest(digest)) else {
+                continue;
+            };
+            let entrant = &mut running.loaded.entrants[brain as usize];
+            match &entrant.engine {
+                None => {
+                    entrant.engine = Some((digest.clone(), worker.name.clone()));
+                    self.store.save_entrant(game.tournament, brain, entrant)?;
+                }
+                Some((first, place)) if first != digest => {
+                    let note = format!(
+                        "the program of {} differs between workers: {place} ran {first:.12}, and {} ran {digest:.12}",
+                        entrant.brain.name, worker.name
+                    );
+                    self.store.add_note(game.tournament, &note)?;
+                }
+                Some(_) => {}
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn take_release(&mut self, worker: WorkerId, release: v1::Release) {
+        let Some(lease) = self
+            .leases
+            .get(&release.ticket)
+            .filter(|lease| lease.worker == worker)
+        else {
+            return;
+        };
+        let (tournament, voided) = (lease.tournament, lease.pending.first().copied());
+        self.end_lease(release.ticket);
+        if let (Some(game), Some(cause)) = (voided, release.fault) {
+            self.note_fault(worker, tournament, game, &cause);
+        }
+    }
+
+    fn note_fault(
+        &mut self,
+        worker: WorkerId,
+        tournament: TournamentId,
+        game: GameKey,
+        cause: &str,
+    ) {
+        let (Some(running), Some(worker)) =
+            (self.tournaments.get_mut(&tournament), self.crew.get(worker))
+        else {
+            return;
+        };
+        let cause: String = cause
+            .chars()
+            .filter(|c| !c.is_control())
+            .take(LONGEST_CAUSE)
+            .collect();
+        let name = &worker.name;
+        warn!("game {game} of tournament {tournament} is void on worker {name}: {cause}");
+        if !running
+            .trouble
+            .note_void(game, worker.row, self.now.elapsed)
+        {
+            let tries = MOST_RETRIES + 1;
+            self.halt(
+                tournament,
+                format!("game {game} was void {tries} times, last on worker {name}: {cause}"),
+            );
+        }
+    }
+}

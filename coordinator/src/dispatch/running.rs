@@ -1,0 +1,189 @@
+//! A tournament that is running or paused, as the dispatcher holds it in memory.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use matchfarm_core::brain::{Brain, Remote};
+use matchfarm_core::competition::{Fixture, GameScore};
+use matchfarm_core::game::Game;
+use matchfarm_core::games;
+use matchfarm_core::key::{GameKey, MatchKey};
+use matchfarm_core::opening::Opening;
+use matchfarm_core::tournament::Conditions;
+
+use super::crew::{Worker, WorkerId};
+use super::fit;
+use super::forecast::Pace;
+use super::greeting::Greetings;
+use super::queue::Queue;
+use super::trouble::Trouble;
+use crate::error::{Error, Result};
+use crate::files::Files;
+use crate::openings::OpeningSource;
+use crate::store::{Annulment, Header, Loaded, State, Store};
+
+pub struct Running {
+    pub loaded: Loaded,
+    pub game: Arc<dyn Game>,
+    /// An unreadable book pauses this tournament, and no other.
+    openings: Result<OpeningSource, String>,
+    pub queue: Queue,
+    pub annulled: BTreeMap<GameKey, Annulment>,
+    pub trouble: Trouble,
+    pub greetings: Greetings,
+    /// The worker that keeps the connections to brains that cannot be dialled twice.
+    pub host: Option<WorkerId>,
+    pub pace: Pace,
+    /// Seconds of slot time received, divided by the priority. The lowest is served next.
+    pub usage: f64,
+    pub draw_due: bool,
+    /// The number of the draw job under way.
+    pub drawing: Option<u64>,
+    /// The highest index stored since the last save, for each match that got a game.
+    unsaved_matches: BTreeMap<MatchKey, u32>,
+    saved_header: Header,
+}
+
+fn open_book(header: &Header, files: &Files) -> Result<OpeningSource, String> {
+    OpeningSource::open(&header.definition, files).map_err(|error| error.to_string())
+}
+
+impl Running {
+    pub fn load(store: &Store, files: &Files, header: Header) -> Result<Self> {
+        let definition = &header.definition;
+        let mut running = Self {
+            game: games::parse(&definition.conditions.game).map_err(Error::damaged)?,
+            openings: open_book(&header, files),
+            queue: Queue::default(),
+            annulled: BTreeMap::new(),
+            trouble: Trouble::default(),
+            greetings: Greetings::default(),
+            host: None,
+            pace: Pace::default(),
+            usage: 0.0,
+            draw_due: true,
+            drawing: None,
+            unsaved_matches: BTreeMap::new(),
+            saved_header: header.clone(),
+            loaded: store.load(header)?,
+        };
+        running.begin_from_store(store)?;
+        Ok(running)
+    }
+
+    /// Reads the results again after a correction. Games under lease stay out.
+    pub fn reload(&mut self, store: &Store) -> Result<()> {
+        self.loaded = store.load(self.loaded.header.clone())?;
+        self.queue.rewind();
+        self.trouble = Trouble::default();
+        (self.draw_due, self.drawing) = (true, None);
+        self.begin_from_store(store)
+    }
+
+    fn begin_from_store(&mut self, store: &Store) -> Result<()> {
+        let id = self.loaded.header.id;
+        self.annulled = store.open_annulments(id)?;
+        let recounted = store.unsettled_matches(id)?.into_iter();
+        self.unsaved_matches = recounted.map(|game| (game.of_match, 0)).collect();
+        Ok(())
+    }
+
+    pub fn reopen_book(&mut self, files: &Files) {
+        if self.openings.is_err() {
+            self.openings = open_book(&self.loaded.header, files);
+        }
+    }
+
+    pub fn conditions(&self) -> &Conditions {
+        &self.loaded.header.definition.conditions
+    }
+
+    pub fn is_running(&self) -> bool {
+        self.loaded.header.state == State::Running
+    }
+
+    pub fn brain(&self, number: u32) -> &Brain {
+        &self.loaded.entrant(number).brain
+    }
+
+    pub fn remotes<'a>(&'a self, brains: &'a [u32]) -> impl Iterator<Item = &'a Remote> {
+        brains
+            .iter()
+            .filter_map(|&brain| self.brain(brain).remote())
+    }
+
+    pub fn all_brains(&self) -> std::ops::Range<u32> {
+        0..self.loaded.entrants.len() as u32
+    }
+
+    pub fn fits(&self, worker: &Worker, brains: &[u32]) -> bool {
+        brains.iter().all(|&number| {
+            let brain = self.brain(number);
+            let needs_host = brain.remote().is_some_and(|remote| !remote.reconnect);
+            fit::lack(&worker.hello, brain, self.conditions()).is_none()
+                && !(needs_host && self.host.is_some_and(|host| host != worker.id))
+        })
+    }
+
+    pub fn opening(&self, fixture: Fixture) -> Result<Opening, String> {
+        let source = self.openings.as_ref().map_err(String::clone)?;
+        source
+            .get(&*self.game, fixture.opening)
+            .map_err(|error| error.to_string())
+    }
+
+    /// The game's fixture, if it is wanted and no correction has overtaken a ticket of `attempt`.
+    pub fn wanted_from(&self, game: GameKey, attempt: u32) -> Option<Fixture> {
+        let competition = &self.loaded.competition;
+        let fixture = competition
+            .fixture(game)
+            .filter(|_| competition.wants(game))?;
+        let brains = [fixture.first, fixture.second];
+        let since = brains.map(|brain| self.loaded.entrant(brain).since_attempt);
+        let annulled = self.annulled.get(&game).map(|annulment| annulment.attempt);
+        since
+            .into_iter()
+            .chain(annulled)
+            .all(|least| attempt >= least)
+            .then_some(fixture)
+    }
+
+    /// Counts a game that has just been stored.
+    pub fn record(&mut self, game: GameKey, score: GameScore) {
+        let (competition, key) = (&mut self.loaded.competition, game.of_match);
+        let due = competition.games_due(key);
+        if competition.record(game, score) {
+            self.draw_due = true;
+            self.queue.close_table(key.table);
+        }
+        self.queue
+            .add((due..competition.games_due(key)).map(|index| key.game(index)));
+        self.annulled.remove(&game);
+        let last = self.unsaved_matches.entry(key).or_default();
+        *last = game.index.max(*last);
+    }
+
+    pub fn save(&mut self, store: &Store) -> Result<()> {
+        let Loaded {
+            header,
+            competition,
+            ..
+        } = &mut self.loaded;
+        for (key, last) in std::mem::take(&mut self.unsaved_matches) {
+            store.save_match(header.id, key.game(last), competition)?;
+        }
+        header.games_played = competition.games_played();
+        header.games_total = match header.state {
+            State::Finished => Some(header.games_played),
+            _ => competition.games_total(),
+        };
+        if header.state != State::Running {
+            (header.waiting, header.expected_end_ms) = (None, None);
+        }
+        if *header != self.saved_header {
+            store.save_header(header)?;
+            self.saved_header.clone_from(header);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,216 @@
+//! A tournament's life: created, drawn, paused, resumed, and finished or stopped.
+
+use std::time::Duration;
+
+use matchfarm_core::tournament::Tournament;
+use matchfarm_proto::v1::RecallScope;
+use tracing::{info, warn};
+
+use super::forecast::has_remotes;
+use super::running::Running;
+use super::trouble::Trouble;
+use super::{Dispatcher, Drawn};
+use crate::error::{Error, Result};
+use crate::ladder;
+use crate::store::{GameSelection, Header, Setting, State, TournamentId};
+use crate::views::interrupted;
+
+impl Dispatcher {
+    /// `tournament` must have been admitted.
+    pub fn create(&mut self, uuid: &str, tournament: Tournament) -> Result<TournamentId> {
+        info!(
+            "tournament {:?} has {} brains",
+            tournament.name,
+            tournament.brains.len()
+        );
+        let id =
+            self.store
+                .insert_tournament(uuid, tournament, State::Running, self.now.wall_ms)?;
+        self.take_up(self.store.header(id)?)?;
+        Ok(id)
+    }
+
+    /// Brings a tournament into memory, where it stays until it ends.
+    pub(super) fn take_up(&mut self, header: Header) -> Result<()> {
+        let id = header.id;
+        if self.tournaments.contains_key(&id) {
+            return Ok(());
+        }
+        let mut running = Running::load(&self.store, &self.files, header)?;
+        if has_remotes(&running) {
+            self.store.set(Setting::PermitsOut, Some(""))?;
+        }
+        let usages = self
+            .tournaments
+            .values()
+            .filter(|other| other.is_running())
+            .map(|other| other.usage);
+        running.usage = usages.reduce(f64::min).unwrap_or(0.0);
+        running.loaded.header.waiting = None;
+        self.tournaments.insert(id, running);
+        if let Some(attached) = &mut self.attached {
+            attached.insert(id);
+        }
+        self.note_change();
+        self.seed_if_greeted(id)
+    }
+
+    /// A local run does not play what an earlier one left unfinished.
+    pub(super) fn leave_aside(&mut self, mut header: Header) -> Result<()> {
+        if header.state == State::Running {
+            (header.waiting, header.expected_end_ms) = (Some(interrupted(header.id)), None);
+            self.store.save_header(&header)?;
+        }
+        Ok(())
+    }
+
+    pub(super) fn note_change(&mut self) {
+        self.output.states_changed = true;
+        self.next_forecast = Duration::ZERO;
+    }
+
+    /// Finds a tournament that is to be changed, which must be named.
+    pub(super) fn find(&self, text: &str) -> Result<Header> {
+        if text.is_empty() {
+            return Err(Error::invalid(
+                "name the tournament, by its number or its name",
+            ));
+        }
+        let stored = self.store.find_tournament(text)?;
+        let running = self.tournaments.get(&stored.id);
+        Ok(running.map_or(stored, |running| running.loaded.header.clone()))
+    }
+
+    fn set_state(&mut self, id: TournamentId, state: State, cause: Option<String>) {
+        if let Some(running) = self.tournaments.get_mut(&id) {
+            let header = &mut running.loaded.header;
+            (header.state, header.pause_cause) = (state, cause);
+            self.note_change();
+        }
+    }
+
+    pub fn pause(&mut self, tournament: &str) -> Result<TournamentId> {
+        let header = self.find(tournament)?;
+        let id = header.id;
+        if header.state.has_ended() {
+            return Err(Error::Invalid(format!(
+                "tournament {id} is {} already",
+                header.state
+            )));
+        }
+        self.take_up(header)?;
+        self.hold(id, None);
+        Ok(id)
+    }
+
+    /// Pauses a tournament that cannot go on.
+    pub(super) fn halt(&mut self, id: TournamentId, cause: String) {
+        self.hold(id, Some(cause));
+    }
+
+    fn hold(&mut self, id: TournamentId, cause: Option<String>) {
+        if self.tournaments.get(&id).is_some_and(Running::is_running) {
+            match &cause {
+                Some(cause) => warn!("tournament {id} is paused: {cause}"),
+                None => info!("tournament {id} is paused"),
+            }
+            self.set_state(id, State::Paused, cause);
+            self.recall_where(RecallScope::Unstarted, |lease| lease.tournament == id);
+        }
+    }
+
+    /// Resuming a finished tournament is no error: it may have finished just as it was interrupted.
+    pub fn resume(&mut self, tournament: &str) -> Result<TournamentId> {
+        let header = self.find(tournament)?;
+        let id = header.id;
+        match header.state {
+            State::Finished => return Ok(id),
+            State::Stopped => {
+                return Err(Error::Invalid(format!(
+                    "tournament {id} was stopped, which is final"
+                )));
+            }
+            _ => self.take_up(header)?,
+        }
+        if let Some(running) = self
+            .tournaments
+            .get_mut(&id)
+            .filter(|running| !running.is_running())
+        {
+            running.trouble = Trouble::default();
+            running.reopen_book(&self.files);
+        }
+        self.set_state(id, State::Running, None);
+        Ok(id)
+    }
+
+    pub fn stop(&mut self, tournament: &str) -> Result<TournamentId> {
+        let header = self.find(tournament)?;
+        let id = header.id;
+        match header.state {
+            State::Stopped => return Ok(id),
+            State::Finished => {
+                return Err(Error::Invalid(format!(
+                    "tournament {id} is finished already"
+                )));
+            }
+            _ => self.take_up(header)?,
+        }
+        self.end(id, State::Stopped)?;
+        Ok(id)
+    }
+
+    pub fn take_draw(&mut self, drawn: Drawn) -> Result<()> {
+        let Drawn {
+            tournament: id,
+            number,
+            tables,
+        } = drawn;
+        let running = self.tournaments.get_mut(&id);
+        let Some(running) = running.filter(|running| running.drawing == Some(number)) else {
+            return Ok(());
+        };
+        running.drawing = None;
+        let competition = &mut running.loaded.competition;
+        // A new table may be complete at once, as one that holds only a bye is.
+        running.draw_due |= !tables.is_empty();
+        for table in tables {
+            self.store.insert_draw(id, &table)?;
+            competition.add_table(table);
+        }
+        if !running.draw_due && competition.open_tables().next().is_none() {
+            self.end(id, State::Finished)?;
+        }
+        Ok(())
+    }
+
+    /// The ladder changes in the same transaction, so that a crash cannot apply it twice.
+    pub(super) fn end(&mut self, id: TournamentId, state: State) -> Result<()> {
+        self.set_state(id, state, None);
+        self.recall_where(RecallScope::Everything, |lease| lease.tournament == id);
+        let Some(mut running) = self.tournaments.remove(&id) else {
+            return Ok(());
+        };
+        running.save(&self.store)?;
+        let loaded = &mut running.loaded;
+        if state == State::Finished {
+            // Games that were played past the point at which their match was decided.
+            for game in self.store.unsettled_matches(id)? {
+                let surplus = game
+                    .of_match
+                    .game(loaded.competition.games_due(game.of_match));
+                self.store.discard(id, GameSelection::From(surplus))?;
+            }
+            self.store.mark_finished(id, self.now.wall_ms)?;
+            loaded.header = self.store.header(id)?;
+        }
+        ladder::fold_from(&self.store, loaded)?;
+        self.permits.let_go(id);
+        self.crew.announce_end(id, &loaded.header.uuid);
+        info!(
+            "tournament {id} is {state} after {} games",
+            loaded.header.games_played
+        );
+        Ok(())
+    }
+}

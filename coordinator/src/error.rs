@@ -1,0 +1,91 @@
+//! Everything that can go wrong, and the gRPC status that each becomes.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use matchfarm_proto::ConvertError;
+use tonic::Status;
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The caller asked for something that cannot be. Nothing was stored.
+    #[error("{0}")]
+    Invalid(String),
+    #[error("{0}")]
+    NotFound(String),
+    #[error("{0}")]
+    Denied(String),
+    /// Trying again later may help.
+    #[error("{0}")]
+    Unavailable(String),
+    #[error("the database failed: {0}")]
+    Database(rusqlite::Error),
+    /// Something stored cannot be read back.
+    #[error("the database is damaged: {0}")]
+    Damaged(String),
+    #[error(
+        "the database is of version {found}, but this matchfarm reads up to {known}; upgrade matchfarm"
+    )]
+    NewerDatabase { found: usize, known: usize },
+    #[error("{}: {cause}", path.display())]
+    File { path: PathBuf, cause: io::Error },
+    #[error("{0}")]
+    Listen(String),
+}
+
+impl Error {
+    pub(crate) fn invalid(cause: impl ToString) -> Self {
+        Error::Invalid(cause.to_string())
+    }
+
+    pub(crate) fn damaged(cause: impl ToString) -> Self {
+        Error::Damaged(cause.to_string())
+    }
+
+    /// For `map_err`: names the file in an I/O error.
+    pub(crate) fn at(path: &Path) -> impl Fn(io::Error) -> Self + '_ {
+        |cause| Error::File {
+            path: path.to_owned(),
+            cause,
+        }
+    }
+
+    /// Whether the request was turned down before anything changed.
+    pub(crate) fn is_refusal(&self) -> bool {
+        matches!(
+            self,
+            Error::Invalid(_) | Error::NotFound(_) | Error::Denied(_)
+        )
+    }
+}
+
+impl From<rusqlite::Error> for Error {
+    fn from(error: rusqlite::Error) -> Self {
+        Error::Database(error)
+    }
+}
+
+impl From<ConvertError> for Error {
+    fn from(error: ConvertError) -> Self {
+        Error::invalid(error)
+    }
+}
+
+impl From<Error> for Status {
+    fn from(error: Error) -> Self {
+        let message = error.to_string();
+        match error {
+            Error::Invalid(_) => Status::invalid_argument(message),
+            Error::NotFound(_) => Status::not_found(message),
+            Error::Denied(_) => Status::permission_denied(message),
+            Error::Unavailable(_) => Status::unavailable(message),
+            Error::Damaged(_) => Status::data_loss(message),
+            Error::Database(_)
+            | Error::NewerDatabase { .. }
+            | Error::File { .. }
+            | Error::Listen(_) => Status::internal(message),
+        }
+    }
+}

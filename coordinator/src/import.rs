@@ -1,0 +1,227 @@
+//! Storing games from elsewhere, a batch at a time so that play goes on meanwhile.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::sync::Arc;
+
+use matchfarm_core::brain::{Brain, Source};
+use matchfarm_core::competition::Competition;
+use matchfarm_core::formats::IMPORTED;
+use matchfarm_core::game::Game;
+use matchfarm_core::games;
+use matchfarm_core::key::TableKey;
+use matchfarm_core::limits::{MAX_BRAINS, MAX_PLIES};
+use matchfarm_core::opening::replay;
+use matchfarm_core::played::{PlayedGame, Reason};
+use matchfarm_core::tournament::{Conditions, Tournament};
+use matchfarm_proto::{required, v1};
+
+use crate::admission::check_name;
+use crate::error::{Error, Result};
+use crate::store::{Fingerprint, NewGame, State, Store, TournamentId, fingerprint};
+
+const TABLE: TableKey = TableKey {
+    stage: 1,
+    number: 0,
+};
+const MOST_REFUSALS: usize = 1000;
+
+/// A game that agrees with its rules.
+pub struct Checked {
+    game: v1::ImportedGame,
+    played: v1::PlayedGame,
+    fingerprint: Fingerprint,
+}
+
+/// A tournament that is being filled, and that readers do not see yet.
+struct Shelf {
+    id: TournamentId,
+    brains: HashMap<String, u32>,
+    /// By first and second: the match's number and its games so far.
+    matches: HashMap<[u32; 2], (u32, u32)>,
+}
+
+#[derive(Default)]
+pub struct Import {
+    rules: HashMap<String, Arc<dyn Game>>,
+    open: BTreeMap<String, Shelf>,
+    full: Vec<Shelf>,
+    /// The file being read, and the labels under which each game has appeared in it.
+    file: String,
+    labels: HashMap<Fingerprint, HashSet<String>>,
+    /// Copies of each game that this import has stored.
+    stored: HashMap<Fingerprint, usize>,
+    outcome: v1::ImportGamesResponse,
+}
+
+impl Import {
+    /// Replays the games, and sets aside those that break their rules.
+    pub fn check(&mut self, games: Vec<v1::ImportedGame>) -> Vec<Checked> {
+        let mut good = Vec::new();
+        for game in games {
+            let place = format!("{:.500}:{}", game.file, game.line);
+            match self.check_one(game) {
+                Ok(checked) => good.push(checked),
+                Err(why) if self.outcome.refused.len() < MOST_REFUSALS => {
+                    self.outcome
+                        .refused
+                        .push(format!("{place}: {:.500}", why.to_string()));
+                }
+                Err(_) => {}
+            }
+        }
+        good
+    }
+
+    fn check_one(&mut self, mut game: v1::ImportedGame) -> Result<Checked> {
+        check_name("a brain", &game.first)?;
+        check_name("a brain", &game.second)?;
+        if !self.rules.contains_key(&game.game) {
+            self.rules.insert(
+                game.game.clone(),
+                games::parse(&game.game).map_err(Error::invalid)?,
+            );
+        }
+        let rules = &self.rules[&game.game];
+        let mut played = PlayedGame::try_from(required(game.played.take(), "game")?)?;
+        let plies = played.moves.len();
+        if plies > MAX_PLIES as usize || played.opening_plies > plies {
+            return Err(Error::invalid("the game or its opening is too long"));
+        }
+        let end =
+            replay(&**rules, played.start.as_deref(), &played.moves).map_err(Error::invalid)?;
+        let may_be_overruled = played.verdict.reason == Reason::Adjudication;
+        if !may_be_overruled
+            && end
+                .winner()
+                .is_some_and(|winner| played.verdict.winner != Some(winner))
+        {
+            return Err(Error::invalid("the result contradicts the final position"));
+        }
+        played.times.resize(plies, Default::default());
+        played.swapped = false;
+        game.game = rules.spec();
+        let played = v1::PlayedGame::from(&played);
+        Ok(Checked {
+            fingerprint: fingerprint(&game.game, [&game.first, &game.second], &played),
+            game,
+            played,
+        })
+    }
+
+    /// Two identical games in one file are both real if their labels differ, so a game is new when
+    /// its file holds more copies than the archive does.
+    fn is_new(&mut self, store: &Store, checked: &Checked) -> Result<bool> {
+        if self.file != checked.game.file {
+            self.file.clone_from(&checked.game.file);
+            self.labels.clear();
+        }
+        let labels = self.labels.entry(checked.fingerprint).or_default();
+        labels.insert(checked.game.label.clone());
+        let stored = self.stored.entry(checked.fingerprint).or_default();
+        let is_new = labels.len() > *stored + store.count_copies(&checked.fingerprint)?;
+        *stored += usize::from(is_new);
+        Ok(is_new)
+    }
+
+    pub fn store(
+        &mut self,
+        store: &Store,
+        name: &str,
+        games: Vec<Checked>,
+        now_ms: i64,
+    ) -> Result<()> {
+        for checked in games {
+            if !self.is_new(store, &checked)? {
+                self.outcome.skipped += 1;
+                continue;
+            }
+            let Checked { game, played, .. } = checked;
+            let mut shelf = match self.open.remove(&game.game) {
+                Some(shelf) => shelf,
+                None => Shelf::new(store, name, &game.game, now_ms)?,
+            };
+            let sides = [
+                shelf.entrant(store, &game.first)?,
+                shelf.entrant(store, &game.second)?,
+            ];
+            let next_match = shelf.matches.len() as u32;
+            let (number, count) = shelf.matches.entry(sides).or_insert((next_match, 0));
+            store.insert_game(&NewGame {
+                tournament: shelf.id,
+                key: TABLE.match_key(*number).game(*count),
+                sides,
+                worker: None,
+                finished_at_ms: game.finished_at_ms.unwrap_or(now_ms),
+                played: &played,
+            })?;
+            *count += 1;
+            self.outcome.imported += 1;
+            if shelf.brains.len() + 2 > MAX_BRAINS {
+                self.full.push(shelf);
+            } else {
+                self.open.insert(game.game, shelf);
+            }
+        }
+        Ok(())
+    }
+
+    /// Makes all of the import visible at once.
+    pub fn finish(mut self, store: &Store) -> Result<v1::ImportGamesResponse> {
+        for shelf in self.full.into_iter().chain(self.open.into_values()) {
+            self.outcome.tournament_ids.push(shelf.id);
+            shelf.finish(store)?;
+        }
+        self.outcome.tournament_ids.sort_unstable();
+        Ok(self.outcome)
+    }
+}
+
+impl Shelf {
+    fn new(store: &Store, name: &str, game: &str, now_ms: i64) -> Result<Self> {
+        let tournament = Tournament {
+            format: IMPORTED.to_owned(),
+            alternate: false,
+            rated: false,
+            ..Tournament::new(name, Conditions::new(game), Vec::new(), 0)
+        };
+        let uuid = uuid::Uuid::new_v4().to_string();
+        Ok(Self {
+            id: store.insert_tournament(&uuid, tournament, State::Importing, now_ms)?,
+            brains: HashMap::new(),
+            matches: HashMap::new(),
+        })
+    }
+
+    fn entrant(&mut self, store: &Store, name: &str) -> Result<u32> {
+        if let Some(&number) = self.brains.get(name) {
+            return Ok(number);
+        }
+        let number = self.brains.len() as u32;
+        let brain = Brain::new(name, Source::Broken("it played elsewhere".into()));
+        store.save_entrant(self.id, number, &brain.into())?;
+        self.brains.insert(name.to_owned(), number);
+        Ok(number)
+    }
+
+    fn finish(self, store: &Store) -> Result<()> {
+        let mut matches = vec![(0, 0, 0); self.matches.len()];
+        for (&[first, second], &(number, games)) in &self.matches {
+            matches[number as usize] = (first, second, games);
+        }
+        store.insert_draw(
+            self.id,
+            &Competition::imported(self.brains.len() as u32, &matches),
+        )?;
+        let mut loaded = store.load(store.header(self.id)?)?;
+        for (number, games) in self.matches.into_values() {
+            let key = TABLE.match_key(number);
+            store.record_from(self.id, key.game(0), &mut loaded.competition)?;
+            store.save_match(self.id, key.game(games - 1), &loaded.competition)?;
+        }
+        let header = &mut loaded.header;
+        header.games_played = loaded.competition.games_played();
+        (header.state, header.seeded, header.games_total) =
+            (State::Finished, true, Some(header.games_played));
+        store.save_header(header)
+    }
+}

@@ -1,0 +1,100 @@
+//! Accepting connections: TLS from anywhere, and plain HTTP/2 only over loopback.
+
+use std::io;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::net::{TcpListener, TcpStream};
+use tokio::sync::mpsc;
+use tokio_rustls::TlsAcceptor;
+use tokio_stream::wrappers::ReceiverStream;
+use tonic::transport::server::Connected;
+use tracing::{debug, warn};
+
+const HANDSHAKE_TIMEOUT: Duration = Duration::from_secs(10);
+/// The first byte of every TLS connection.
+const TLS_HANDSHAKE: u8 = 0x16;
+
+trait Duplex: AsyncRead + AsyncWrite + Send {}
+impl<T: AsyncRead + AsyncWrite + Send> Duplex for T {}
+
+pub struct Accepted(Pin<Box<dyn Duplex>>);
+
+async fn shake_hands(tcp: TcpStream, tls: Option<TlsAcceptor>) -> io::Result<Accepted> {
+    tcp.set_nodelay(true)?;
+    let mut first = [0];
+    tcp.peek(&mut first).await?;
+    match tls {
+        Some(tls) if first == [TLS_HANDSHAKE] => Ok(Accepted(Box::pin(tls.accept(tcp).await?))),
+        _ if tcp.local_addr()?.ip().to_canonical().is_loopback() => Ok(Accepted(Box::pin(tcp))),
+        _ => Err(io::Error::other("it does not speak TLS")),
+    }
+}
+
+/// Handshakes run side by side, so that a silent peer keeps nobody else waiting.
+pub fn accept(
+    listener: TcpListener,
+    tls: Option<TlsAcceptor>,
+) -> ReceiverStream<io::Result<Accepted>> {
+    let (ready, accepted) = mpsc::channel(64);
+    tokio::spawn(async move {
+        loop {
+            let (tcp, peer) = tokio::select! {
+                () = ready.closed() => return,
+                incoming = listener.accept() => match incoming {
+                    Ok(incoming) => incoming,
+                    Err(error) => {
+                        warn!("cannot accept a connection: {error}");
+                        tokio::time::sleep(Duration::from_secs(1)).await;
+                        continue;
+                    }
+                },
+            };
+            let (ready, handshake) = (ready.clone(), shake_hands(tcp, tls.clone()));
+            tokio::spawn(async move {
+                match tokio::time::timeout(HANDSHAKE_TIMEOUT, handshake).await {
+                    Ok(Ok(stream)) => drop(ready.send(Ok(stream)).await),
+                    Ok(Err(error)) => debug!("dropped a connection from {peer}: {error}"),
+                    Err(_) => debug!("dropped a silent connection from {peer}"),
+                }
+            });
+        }
+    });
+    ReceiverStream::new(accepted)
+}
+
+impl Connected for Accepted {
+    type ConnectInfo = ();
+
+    fn connect_info(&self) {}
+}
+
+impl AsyncRead for Accepted {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
+        self.0.as_mut().poll_read(cx, buffer)
+    }
+}
+
+impl AsyncWrite for Accepted {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
+        self.0.as_mut().poll_write(cx, bytes)
+    }
+
+    fn poll_flush(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.0.as_mut().poll_flush(cx)
+    }
+
+    fn poll_shutdown(mut self: Pin<&mut Self>, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        self.0.as_mut().poll_shutdown(cx)
+    }
+}

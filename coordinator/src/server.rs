@@ -1,0 +1,274 @@
+//! Starting and stopping a coordinator.
+
+use std::net::{IpAddr, Ipv4Addr, Ipv6Addr, SocketAddr};
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::thread::JoinHandle;
+use std::time::{Duration, Instant};
+
+use matchfarm_proto::{JoinUrl, LEASE_PERIOD, v1};
+use tokio::net::TcpListener;
+use tokio::task;
+use tokio_rustls::TlsAcceptor;
+use tokio_util::sync::CancellationToken;
+use tonic::transport::Server;
+
+use crate::access::{self, Role, Tokens};
+use crate::desk::{Desk, Event, now_since};
+use crate::dispatch::Dispatcher;
+use crate::error::{Error, Result};
+use crate::files::Files;
+use crate::folder::{DataFolder, Lock, Notice};
+use crate::listener;
+use crate::services::{Attachments, Services, Writer};
+use crate::store::{Readers, Setting, Store};
+use crate::tls::Identity;
+
+pub const DEFAULT_ADDRESS: &str = "127.0.0.1:7700";
+const ANY_LOOPBACK_PORT: &str = "127.0.0.1:0";
+
+pub enum Mode {
+    /// Serves until it is told to stop, and plays every unfinished tournament.
+    Standing(Options),
+    /// Lives inside a local run, and lets other commands on the folder attach.
+    Embedded,
+    /// Lives for one change. Other commands wait for the lock.
+    Brief,
+}
+
+pub struct Options {
+    pub listen: String,
+    /// The `host:port` for join URLs, if it is not the one listened on.
+    pub advertise: Option<String>,
+    /// The operator's certificate and key, as PEM files.
+    pub certificate: Option<(PathBuf, PathBuf)>,
+}
+
+pub struct Coordinator {
+    address: SocketAddr,
+    notice: Notice,
+    services: Services,
+    stop: CancellationToken,
+    server: task::JoinHandle<()>,
+    writing: Option<(Lock, JoinHandle<()>)>,
+}
+
+async fn bind(address: &str) -> Result<(TcpListener, SocketAddr)> {
+    let bound = TcpListener::bind(address).await.and_then(|listener| {
+        let address = listener.local_addr()?;
+        Ok((listener, address))
+    });
+    bound.map_err(|error| {
+        let message = format!("cannot listen on {address}: {error}");
+        match error.kind() {
+            std::io::ErrorKind::InvalidInput => Error::Invalid(message + "; write it as HOST:PORT"),
+            _ => Error::Listen(message),
+        }
+    })
+}
+
+/// How this machine reaches a listener.
+fn local_address(mut bound: SocketAddr) -> SocketAddr {
+    match bound.ip() {
+        IpAddr::V4(ip) if ip.is_unspecified() => bound.set_ip(Ipv4Addr::LOCALHOST.into()),
+        IpAddr::V6(ip) if ip.is_unspecified() => bound.set_ip(Ipv6Addr::LOCALHOST.into()),
+        _ => {}
+    }
+    bound
+}
+
+/// How other machines reach a listener, unless the operator knows better.
+fn public_address(bound: SocketAddr, advertise: Option<&str>) -> String {
+    let has_port = |text: &str| {
+        text.rsplit_once(':')
+            .is_some_and(|(_, port)| port.parse::<u16>().is_ok())
+    };
+    match advertise {
+        Some(address) if has_port(address) => address.to_owned(),
+        Some(host) => format!("{host}:{}", bound.port()),
+        None if bound.ip().is_unspecified() => {
+            let host = rustix::system::uname();
+            format!("{}:{}", host.nodename().to_string_lossy(), bound.port())
+        }
+        None => bound.to_string(),
+    }
+}
+
+impl Coordinator {
+    pub async fn start(lock: Lock, mode: Mode) -> Result<Self> {
+        let folder = lock.folder().clone();
+        let options = match &mode {
+            Mode::Standing(options) => Some(options),
+            Mode::Embedded | Mode::Brief => None,
+        };
+        let (listener, address) =
+            bind(options.map_or(ANY_LOOPBACK_PORT, |options| &options.listen)).await?;
+        let identity = match options.and_then(|options| options.certificate.as_ref()) {
+            Some((certificate, key)) => Identity::read(certificate, key)?,
+            None => Identity::own(&folder.certificate())?,
+        };
+        let store = Store::open(&folder.database())?;
+        if let Some(options) = options {
+            store.set(
+                Setting::Address,
+                Some(&public_address(address, options.advertise.as_deref())),
+            )?;
+            store.set(Setting::Fingerprint, Some(&identity.fingerprint))?;
+        }
+        // Join URLs lead to the standing coordinator, whether or not it is running now.
+        let invitation = JoinUrl {
+            token: String::new(),
+            address: store
+                .setting(Setting::Address)?
+                .unwrap_or(DEFAULT_ADDRESS.into()),
+            fingerprint: store
+                .setting(Setting::Fingerprint)?
+                .or(Some(identity.fingerprint.clone())),
+        };
+        let tokens = Tokens::default();
+        for (token, hash) in store
+            .tokens()?
+            .into_iter()
+            .filter(|(token, _)| !token.revoked)
+        {
+            tokens.admit(&token, hash)?;
+        }
+        let files = Files::new(folder.files());
+        files.prepare()?;
+        let (origin, embedded) = (Instant::now(), options.is_none());
+        let dispatcher = Dispatcher::new(
+            store,
+            files.clone(),
+            embedded,
+            rand::random(),
+            now_since(origin),
+        )?;
+        let (desk, thread) = Desk::open(dispatcher, origin);
+        let writer = Writer {
+            desk: desk.clone(),
+            files,
+            invitation,
+            embedded,
+            attachments: Attachments::default(),
+            importing: tokio::sync::Mutex::default(),
+        };
+        let tls = (identity.acceptor, identity.fingerprint);
+        let mut coordinator =
+            Self::serve(folder, listener, address, tokens, Some(tls), Some(writer))?;
+        // Readers must not see the workers and tournaments as the last coordinator left them.
+        let posted = desk.call(|_| Ok(())).await.and_then(|()| match mode {
+            Mode::Brief => Ok(()),
+            _ => lock.post(&coordinator.notice),
+        });
+        coordinator.writing = Some((lock, thread));
+        match posted {
+            Ok(()) => Ok(coordinator),
+            Err(error) => {
+                coordinator.stop().await;
+                Err(error)
+            }
+        }
+    }
+
+    /// Serves a folder's results to this process alone. It takes no lock and changes nothing.
+    pub async fn read_only(folder: DataFolder) -> Result<Self> {
+        let (listener, address) = bind(ANY_LOOPBACK_PORT).await?;
+        Self::serve(folder, listener, address, Tokens::default(), None, None)
+    }
+
+    fn serve(
+        folder: DataFolder,
+        listener: TcpListener,
+        address: SocketAddr,
+        tokens: Tokens,
+        tls: Option<(TlsAcceptor, String)>,
+        writer: Option<Writer>,
+    ) -> Result<Self> {
+        let (acceptor, fingerprint) = tls.unzip();
+        let notice = Notice {
+            address: local_address(address),
+            token: access::new_secret(),
+            fingerprint: fingerprint.unwrap_or_default(),
+            embedded: writer.as_ref().is_none_or(|writer| writer.embedded),
+        };
+        let owner = v1::Token {
+            name: "local".into(),
+            role: Role::Admin.to_string(),
+            ..v1::Token::default()
+        };
+        tokens.admit(&owner, access::hash(&notice.token))?;
+        let stop = CancellationToken::new();
+        let services = Services {
+            readers: Readers::new(folder.database()),
+            folder,
+            tokens,
+            writer: writer.map(Arc::new),
+            stopping: stop.clone(),
+        };
+        let serving = Server::builder()
+            .http2_keepalive_interval(Some(LEASE_PERIOD))
+            .initial_stream_window_size(1 << 20)
+            .initial_connection_window_size(4 << 20)
+            .add_routes(services.routes())
+            .serve_with_incoming_shutdown(
+                listener::accept(listener, acceptor),
+                stop.clone().cancelled_owned(),
+            );
+        let server = tokio::spawn(async {
+            if let Err(error) = serving.await {
+                tracing::error!("the gRPC server failed: {error}");
+            }
+        });
+        Ok(Self {
+            address,
+            notice,
+            services,
+            stop,
+            server,
+            writing: None,
+        })
+    }
+
+    /// The address listened on.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// An admin's URL for this machine, valid until the coordinator stops.
+    pub fn local_url(&self) -> JoinUrl {
+        self.notice.url()
+    }
+
+    /// Waits until no other command is attached, and lets none attach after that.
+    pub async fn outlast_attachments(&self) {
+        if let Some(writer) = &self.services.writer {
+            writer.attachments.close_when_empty().await;
+        }
+    }
+
+    /// Returns only if the dispatcher's thread dies.
+    pub async fn failed(&self) {
+        match &self.services.writer {
+            Some(writer) => {
+                let mut states = writer.desk.states();
+                while states.changed().await.is_ok() {}
+            }
+            None => std::future::pending().await,
+        }
+    }
+
+    pub async fn stop(self) {
+        if let Some(writer) = &self.services.writer {
+            writer.desk.post(Event::Close);
+        }
+        let (lock, thread) = self.writing.unzip();
+        // A panic on that thread has been printed already.
+        let _ = task::spawn_blocking(|| thread.map(JoinHandle::join)).await;
+        self.stop.cancel();
+        if lock.is_some() {
+            // Lets the last answers out, without waiting for a client that has stopped reading.
+            let _ = tokio::time::timeout(Duration::from_millis(200), self.server).await;
+        }
+        self.services.readers.close();
+    }
+}

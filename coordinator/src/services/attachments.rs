@@ -1,0 +1,40 @@
+//! Counting the commands that rely on an embedded coordinator.
+
+use tokio::sync::watch;
+
+/// `None` once the coordinator has decided to stop.
+pub struct Attachments(watch::Sender<Option<usize>>);
+
+/// Counts until it is dropped.
+pub struct Attachment(watch::Sender<Option<usize>>);
+
+impl Default for Attachments {
+    fn default() -> Self {
+        Self(watch::Sender::new(Some(0)))
+    }
+}
+
+impl Attachments {
+    pub fn attach(&self) -> Option<Attachment> {
+        let is_open = self
+            .0
+            .send_if_modified(|count| count.as_mut().map(|count| *count += 1).is_some());
+        is_open.then(|| Attachment(self.0.clone()))
+    }
+
+    pub async fn close_when_empty(&self) {
+        let mut changes = self.0.subscribe();
+        let close = |count: &mut Option<usize>| {
+            count.take_if(|count| *count == 0);
+            count.is_none()
+        };
+        while !self.0.send_if_modified(close) && changes.changed().await.is_ok() {}
+    }
+}
+
+impl Drop for Attachment {
+    fn drop(&mut self) {
+        self.0
+            .send_modify(|count| *count = count.map(|count| count - 1));
+    }
+}

@@ -1,0 +1,93 @@
+//! Uploading and downloading files.
+
+use matchfarm_proto::v1::file_service_server::FileService;
+use matchfarm_proto::{FILE_CHUNK, required, v1};
+use tokio::io::AsyncReadExt;
+use tonic::{Request, Response, Status, Streaming};
+
+use super::{Reply, Services, Stream, blocking};
+use crate::access::Caller;
+use crate::error::Error;
+use crate::files::Files;
+
+async fn receive(files: Files, mut chunks: Streaming<v1::UploadFileRequest>) -> Result<(), Status> {
+    let v1::UploadFileRequest {
+        digest,
+        size,
+        chunk,
+    } = required(chunks.message().await?, "file")?;
+    let mut upload = blocking(move || files.begin_upload(digest, size)).await?;
+    let mut next = Some(chunk);
+    while let Some(chunk) = next {
+        upload = blocking(move || upload.append(&chunk).map(|()| upload)).await?;
+        next = chunks.message().await?.map(|message| message.chunk);
+    }
+    Ok(blocking(move || upload.finish()).await?)
+}
+
+#[tonic::async_trait]
+impl FileService for Services {
+    type DownloadFileStream = Stream<v1::DownloadFileResponse>;
+
+    async fn find_missing_files(
+        &self,
+        request: Request<v1::FindMissingFilesRequest>,
+    ) -> Reply<v1::FindMissingFilesResponse> {
+        Caller::of(&request)?.require(&[])?;
+        let files = self.writer()?.files.clone();
+        let missing = blocking(move || {
+            let mut digests = Vec::new();
+            for digest in request.into_inner().digests {
+                if !files.holds(&digest)? {
+                    digests.push(digest);
+                }
+            }
+            Ok(v1::FindMissingFilesResponse { digests })
+        });
+        Ok(Response::new(missing.await?))
+    }
+
+    async fn upload_file(
+        &self,
+        request: Request<Streaming<v1::UploadFileRequest>>,
+    ) -> Reply<v1::UploadFileResponse> {
+        let caller = Caller::of(&request)?;
+        caller.require(&[])?;
+        caller
+            .while_valid(receive(self.writer()?.files.clone(), request.into_inner()))
+            .await?;
+        Ok(Response::new(v1::UploadFileResponse {}))
+    }
+
+    async fn download_file(
+        &self,
+        request: Request<v1::DownloadFileRequest>,
+    ) -> Reply<Self::DownloadFileStream> {
+        let (caller, writer) = (Caller::of(&request)?, self.writer()?);
+        let digest = request.into_inner().digest;
+        let path = writer.files.path(&digest)?;
+        let token = caller.token;
+        if !caller.is_admin()
+            && !writer
+                .desk
+                .call(move |dispatcher| Ok(dispatcher.has_leased_file(token, &digest)))
+                .await?
+        {
+            return Err(Status::permission_denied(
+                "no game that is leased to this token needs the file",
+            ));
+        }
+        let mut file = tokio::fs::File::open(&path)
+            .await
+            .map_err(Error::at(&path))?;
+        self.stream(caller, |outlet| async move {
+            loop {
+                let mut chunk = Vec::with_capacity(FILE_CHUNK);
+                if file.read_buf(&mut chunk).await.map_err(Error::at(&path))? == 0 {
+                    return Ok(());
+                }
+                outlet.send(v1::DownloadFileResponse { chunk }).await?;
+            }
+        })
+    }
+}

@@ -1,0 +1,148 @@
+//! The gRPC services, a file each.
+
+mod admin;
+mod attachments;
+mod files;
+mod results;
+mod tokens;
+mod work;
+
+use std::sync::Arc;
+
+use matchfarm_core::limits::MAX_MESSAGE;
+use matchfarm_proto::JoinUrl;
+use matchfarm_proto::v1::admin_service_server::AdminServiceServer;
+use matchfarm_proto::v1::file_service_server::FileServiceServer;
+use matchfarm_proto::v1::result_service_server::ResultServiceServer;
+use matchfarm_proto::v1::token_service_server::TokenServiceServer;
+use matchfarm_proto::v1::work_service_server::WorkServiceServer;
+use tokio::sync::{Mutex, mpsc};
+use tokio_stream::wrappers::ReceiverStream;
+use tokio_util::sync::CancellationToken;
+use tonic::service::Routes;
+use tonic::service::interceptor::InterceptedService;
+use tonic::{Response, Status};
+
+pub use attachments::Attachments;
+
+use crate::access::{Caller, Role, Tokens};
+use crate::desk::{Desk, wall_ms};
+use crate::error::{Error, Result};
+use crate::files::Files;
+use crate::folder::DataFolder;
+use crate::store::{Readers, Store};
+use crate::views::Present;
+
+/// No request for results or tokens comes near this size.
+const SMALL_MESSAGE: usize = 64 << 10;
+
+type Reply<T> = Result<Response<T>, Status>;
+type Stream<T> = ReceiverStream<Result<T, Status>>;
+
+#[derive(Clone)]
+pub struct Services {
+    pub folder: DataFolder,
+    pub readers: Readers,
+    pub tokens: Tokens,
+    /// `None` when only reading a folder.
+    pub writer: Option<Arc<Writer>>,
+    pub stopping: CancellationToken,
+}
+
+/// What only the holder of the folder's lock has.
+pub struct Writer {
+    pub desk: Desk,
+    pub files: Files,
+    /// A join URL without its token.
+    pub invitation: JoinUrl,
+    pub embedded: bool,
+    pub attachments: Attachments,
+    /// Imports take turns, or two could both find a game new.
+    pub importing: Mutex<()>,
+}
+
+/// The sending end of a streamed reply.
+struct Outlet<T>(mpsc::Sender<Result<T, Status>>);
+
+impl<T> Outlet<T> {
+    async fn send(&self, item: T) -> Result<(), Status> {
+        self.0
+            .send(Ok(item))
+            .await
+            .map_err(|_| Status::cancelled("the caller has gone"))
+    }
+}
+
+/// Runs work that takes the CPU or the disk off the async threads.
+async fn blocking<T: Send + 'static>(
+    work: impl FnOnce() -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let done = tokio::task::spawn_blocking(work).await;
+    done.map_err(|error| Error::Unavailable(format!("the call broke off: {error}")))?
+}
+
+impl Services {
+    pub fn routes(&self) -> Routes {
+        macro_rules! guarded {
+            ($server:ident, $limit:expr, $roles:expr) => {
+                InterceptedService::new(
+                    $server::new(self.clone()).max_decoding_message_size($limit),
+                    self.tokens.gate($roles),
+                )
+            };
+        }
+        Routes::new(guarded!(
+            ResultServiceServer,
+            SMALL_MESSAGE,
+            &[Role::Viewer, Role::Entrant]
+        ))
+        .add_service(guarded!(WorkServiceServer, MAX_MESSAGE, &[Role::Worker]))
+        .add_service(guarded!(FileServiceServer, MAX_MESSAGE, &[Role::Worker]))
+        .add_service(guarded!(AdminServiceServer, MAX_MESSAGE, &[]))
+        .add_service(guarded!(TokenServiceServer, SMALL_MESSAGE, &[]))
+    }
+
+    fn writer(&self) -> Result<&Writer> {
+        self.writer
+            .as_deref()
+            .ok_or_else(|| Error::Unavailable("no coordinator is running on this folder".into()))
+    }
+
+    /// Runs a query that also needs to know about the present.
+    async fn view<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Store, &Present) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let (folder, writer) = (self.folder.clone(), self.writer.clone());
+        let query = move |store: &Store| {
+            let present = Present {
+                now_ms: wall_ms(),
+                is_hosted: writer.is_some() || folder.running_coordinator().is_some(),
+                alarm: writer.and_then(|writer| writer.desk.alarm()),
+            };
+            query(store, &present)
+        };
+        self.readers.read(query).await
+    }
+
+    /// Streams what `produce` sends, until it ends, the caller goes or loses its token, or we stop.
+    fn stream<T, F>(&self, caller: Caller, produce: impl FnOnce(Outlet<T>) -> F) -> Reply<Stream<T>>
+    where
+        T: Send + 'static,
+        F: Future<Output = Result<(), Status>> + Send + 'static,
+    {
+        let (sender, receiver) = mpsc::channel(2);
+        let (producing, stopping) = (produce(Outlet(sender.clone())), self.stopping.clone());
+        tokio::spawn(async move {
+            let outcome = tokio::select! {
+                outcome = caller.while_valid(producing) => outcome,
+                () = stopping.cancelled() => Err(Status::unavailable("the coordinator is shutting down")),
+                () = sender.closed() => Ok(()),
+            };
+            if let Err(status) = outcome {
+                let _ = sender.send(Err(status)).await;
+            }
+        });
+        Ok(Response::new(ReceiverStream::new(receiver)))
+    }
+}

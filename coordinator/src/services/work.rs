@@ -1,0 +1,56 @@
+//! Carrying a worker's stream to the dispatcher.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering};
+
+use matchfarm_proto::v1;
+use matchfarm_proto::v1::work_service_server::WorkService;
+use tokio::sync::{Semaphore, mpsc};
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::{Request, Response, Status, Streaming};
+
+use super::{Reply, Services};
+use crate::access::Caller;
+use crate::desk::Event;
+use crate::dispatch::Connection;
+
+/// Batches of one worker that may wait for the dispatcher.
+const BATCHES_IN_FLIGHT: usize = 8;
+
+static CONNECTIONS: AtomicU64 = AtomicU64::new(0);
+
+#[tonic::async_trait]
+impl WorkService for Services {
+    type WorkStream = UnboundedReceiverStream<Result<v1::WorkResponse, Status>>;
+
+    async fn work(&self, request: Request<Streaming<v1::WorkRequest>>) -> Reply<Self::WorkStream> {
+        let (caller, desk) = (Caller::of(&request)?, self.writer()?.desk.clone());
+        let connection = Connection {
+            id: CONNECTIONS.fetch_add(1, Ordering::Relaxed),
+            token: caller.token,
+        };
+        let (sender, receiver) = mpsc::unbounded_channel();
+        // Only the dispatcher keeps the stream open, so that it can hang up.
+        let farewell = sender.downgrade();
+        desk.post(Event::Connected(connection, sender));
+        let mut batches = request.into_inner();
+        tokio::spawn(async move {
+            let in_flight = Arc::new(Semaphore::new(BATCHES_IN_FLIGHT));
+            let forward = async {
+                while let Ok(permit) = in_flight.clone().acquire_owned().await
+                    && let Some(batch) = batches.message().await?
+                {
+                    desk.post(Event::Messages(connection, batch.messages, permit));
+                }
+                Ok(())
+            };
+            if let (Err(status), Some(sender)) =
+                (caller.while_valid(forward).await, farewell.upgrade())
+            {
+                let _ = sender.send(Err(status));
+            }
+            desk.post(Event::Disconnected(connection));
+        });
+        Ok(Response::new(UnboundedReceiverStream::new(receiver)))
+    }
+}

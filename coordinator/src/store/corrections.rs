@@ -1,0 +1,150 @@
+//! Taking games away or changing their results, and the audit trail.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use matchfarm_core::game::Winner;
+use matchfarm_core::key::{GameKey, MatchKey};
+use matchfarm_proto::v1;
+use rusqlite::params;
+
+use super::{Store, TournamentId, WorkerRow, key_at};
+use crate::error::Result;
+
+#[derive(Debug, Clone, Copy)]
+pub enum GameSelection {
+    All,
+    Game(u64),
+    Worker(WorkerRow),
+    Brain {
+        number: u32,
+        from_stage: u32,
+    },
+    /// This game and the later ones of its match.
+    From(GameKey),
+}
+
+#[derive(Debug, Clone, Copy)]
+pub struct Annulment {
+    /// The least attempt that may report the game again.
+    pub attempt: u32,
+    pub worker: Option<WorkerRow>,
+}
+
+impl GameSelection {
+    /// Only numbers are spliced in.
+    fn condition(self, id: TournamentId) -> String {
+        let selected = match self {
+            Self::All => "true".to_owned(),
+            Self::Game(game) => format!("id = {game}"),
+            Self::Worker(worker) => format!("worker = {worker}"),
+            Self::Brain { number, from_stage } => {
+                format!("stage >= {from_stage} AND {number} IN (first, second)")
+            }
+            Self::From(key) => {
+                let [stage, table, number, index] = key.parts();
+                format!(
+                    "(stage, table_number, match_number) = ({stage}, {table}, {number})
+                     AND game_index >= {index}"
+                )
+            }
+        };
+        format!("tournament = {id} AND {selected}")
+    }
+}
+
+impl Store {
+    pub fn has_games(&self, id: TournamentId, selection: GameSelection) -> Result<bool> {
+        let sql = format!(
+            "SELECT 1 FROM games WHERE {} LIMIT 1",
+            selection.condition(id)
+        );
+        Ok(self.one(&sql, [], |_| Ok(()))?.is_some())
+    }
+
+    /// Moves games to `annulled_games`, and returns how many.
+    pub fn annul(&self, id: TournamentId, selection: GameSelection, attempt: u32) -> Result<usize> {
+        let condition = selection.condition(id);
+        let sql = format!(
+            "SELECT DISTINCT stage, table_number, match_number, 0 FROM games WHERE {condition}"
+        );
+        let matches: BTreeSet<MatchKey> = self
+            .all(&sql, [], |row| Ok(key_at(row, 0)?.of_match))?
+            .into_iter()
+            .collect();
+        for key in matches {
+            self.forget_tally(id, key)?;
+        }
+        let sql = format!("INSERT INTO annulled_games SELECT ?, * FROM games WHERE {condition}");
+        self.execute(&sql, [attempt])?;
+        self.execute(&format!("DELETE FROM games WHERE {condition}"), [])
+    }
+
+    /// Deletes games that turned out not to be needed, with their logs.
+    pub fn discard(&self, id: TournamentId, selection: GameSelection) -> Result<()> {
+        let games = format!("FROM games WHERE {}", selection.condition(id));
+        for logs in ["incidents", "dialogues"] {
+            self.execute(
+                &format!("DELETE FROM {logs} WHERE game IN (SELECT id {games})"),
+                [],
+            )?;
+        }
+        self.execute(&format!("DELETE {games}"), []).map(drop)
+    }
+
+    /// The annulled games that have not been played again.
+    pub fn open_annulments(&self, id: TournamentId) -> Result<BTreeMap<GameKey, Annulment>> {
+        let sql = "SELECT stage, table_number, match_number, game_index, max(attempt), worker
+                   FROM annulled_games AS annulled WHERE tournament = ?1 AND NOT EXISTS (
+                       SELECT 1 FROM games WHERE (tournament, stage, table_number, match_number, game_index)
+                           = (?1, annulled.stage, annulled.table_number, annulled.match_number, annulled.game_index))
+                   GROUP BY 1, 2, 3, 4";
+        let open = self.all(sql, [id], |row| {
+            let (attempt, worker) = (row.get(4)?, row.get(5)?);
+            Ok((key_at(row, 0)?, Annulment { attempt, worker }))
+        })?;
+        Ok(open.into_iter().collect())
+    }
+
+    pub fn overrule(
+        &self,
+        id: TournamentId,
+        game: u64,
+        key: MatchKey,
+        winner: Winner,
+    ) -> Result<()> {
+        self.forget_tally(id, key)?;
+        let sql = "UPDATE games SET winner = ?, reason = 'adjudication' WHERE id = ?";
+        self.execute(sql, params![winner.to_string(), game])?;
+        self.refresh_fingerprint(game)
+    }
+
+    pub fn insert_correction(
+        &self,
+        id: TournamentId,
+        attempt: u32,
+        correction: &v1::Correction,
+    ) -> Result<()> {
+        let v1::Correction {
+            at_ms,
+            by,
+            action,
+            detail,
+        } = correction;
+        let row = params![id, attempt, at_ms, by, action, detail];
+        self.execute("INSERT INTO corrections VALUES (?, ?, ?, ?, ?, ?)", row)
+            .map(drop)
+    }
+
+    pub fn corrections(&self, id: TournamentId) -> Result<Vec<v1::Correction>> {
+        let sql = "SELECT at_ms, by_token, action, detail FROM corrections WHERE tournament = ? ORDER BY attempt";
+        self.all(sql, [id], |row| {
+            let (at_ms, by, action, detail) = row.try_into()?;
+            Ok(v1::Correction {
+                at_ms,
+                by,
+                action,
+                detail,
+            })
+        })
+    }
+}

@@ -1,0 +1,71 @@
+//! Recognising games that the archive already holds.
+//!
+//! Only imports need this index, so only they pay for keeping it up.
+
+use matchfarm_proto::v1;
+use rusqlite::params;
+
+use super::{Setting, Store};
+use crate::error::Result;
+
+pub type Fingerprint = [u8; 16];
+
+/// Covers what every record format keeps of a game.
+pub fn fingerprint(game: &str, names: [&str; 2], played: &v1::PlayedGame) -> Fingerprint {
+    let start = played.start.as_deref().unwrap_or_default();
+    let winner = played.winner.as_deref().unwrap_or_default();
+    let mut hasher = blake3::Hasher::new();
+    for part in [game, names[0], names[1], start, &played.moves, winner] {
+        hasher
+            .update(&(part.len() as u64).to_le_bytes())
+            .update(part.as_bytes());
+    }
+    let mut fingerprint = Fingerprint::default();
+    hasher.finalize_xof().fill(&mut fingerprint);
+    fingerprint
+}
+
+impl Store {
+    fn add_fingerprint(&self, id: u64) -> Result<()> {
+        let game = self.game(id)?;
+        let played = game.played.unwrap_or_default();
+        let fingerprint = fingerprint(&game.game, [&game.first, &game.second], &played);
+        let sql = "INSERT OR IGNORE INTO fingerprints VALUES (?, ?)";
+        self.execute(sql, params![fingerprint, id]).map(drop)
+    }
+
+    fn last_indexed_game(&self) -> Result<u64> {
+        let setting = self.setting(Setting::LastIndexedGame)?;
+        Ok(setting.and_then(|id| id.parse().ok()).unwrap_or(0))
+    }
+
+    /// A game whose result changed is known under its old fingerprint and its new one.
+    pub(super) fn refresh_fingerprint(&self, id: u64) -> Result<()> {
+        if id <= self.last_indexed_game()? {
+            self.add_fingerprint(id)?;
+        }
+        Ok(())
+    }
+
+    /// Indexes up to `limit` more games, and says whether that was all of them.
+    pub fn extend_fingerprints(&self, limit: usize) -> Result<bool> {
+        let sql = "SELECT id FROM games WHERE id > ? ORDER BY id LIMIT ?";
+        let ids: Vec<u64> = self.all(sql, params![self.last_indexed_game()?, limit], |row| {
+            Ok(row.get(0)?)
+        })?;
+        for &id in &ids {
+            self.add_fingerprint(id)?;
+        }
+        if let Some(last) = ids.last() {
+            self.set(Setting::LastIndexedGame, Some(&last.to_string()))?;
+        }
+        Ok(ids.len() < limit)
+    }
+
+    /// How many of the indexed games that are still in the archive have this fingerprint.
+    pub fn count_copies(&self, fingerprint: &Fingerprint) -> Result<usize> {
+        let sql =
+            "SELECT count(*) FROM fingerprints JOIN games ON games.id = game WHERE fingerprint = ?";
+        Ok(self.one(sql, [fingerprint], |row| row.get(0))?.unwrap_or(0))
+    }
+}

@@ -1,0 +1,180 @@
+CREATE TABLE settings (
+    name TEXT PRIMARY KEY,
+    value TEXT NOT NULL
+) STRICT;
+
+CREATE TABLE tokens (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    name TEXT NOT NULL,
+    role TEXT NOT NULL,
+    -- BLAKE3 of the secret.
+    hash TEXT NOT NULL UNIQUE,
+    created_at_ms INTEGER NOT NULL,
+    revoked INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+CREATE TABLE workers (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL UNIQUE,
+    -- online, draining, lost or left.
+    state TEXT NOT NULL,
+    slots INTEGER NOT NULL,
+    sandbox TEXT NOT NULL,
+    speed INTEGER NOT NULL,
+    -- A JSON list.
+    labels TEXT NOT NULL,
+    version TEXT NOT NULL,
+    leased INTEGER NOT NULL DEFAULT 0,
+    games INTEGER NOT NULL DEFAULT 0,
+    forfeits INTEGER NOT NULL DEFAULT 0
+) STRICT;
+
+CREATE TABLE tournaments (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    uuid TEXT NOT NULL UNIQUE,
+    name TEXT NOT NULL,
+    -- Core's Tournament as JSON, without its brains.
+    definition TEXT NOT NULL,
+    -- running, paused, stopped, finished, or importing, which readers do not see.
+    state TEXT NOT NULL,
+    pause_cause TEXT,
+    -- The entrants have their final names and their copies of the ladder.
+    seeded INTEGER NOT NULL DEFAULT 0,
+    -- Raised by each correction.
+    attempt INTEGER NOT NULL DEFAULT 0,
+    games_played INTEGER NOT NULL DEFAULT 0,
+    games_total INTEGER,
+    waiting TEXT,
+    expected_end_ms INTEGER,
+    created_at_ms INTEGER NOT NULL,
+    -- Both are set when it first finishes, and never change.
+    finished_at_ms INTEGER,
+    finish_order INTEGER UNIQUE
+) STRICT;
+CREATE INDEX tournaments_by_name ON tournaments (name);
+
+CREATE TABLE entrants (
+    tournament INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    name TEXT NOT NULL,
+    -- Core's Brain as JSON.
+    definition TEXT NOT NULL,
+    -- The ladder's values when the tournament was created.
+    rating REAL,
+    deviation REAL,
+    withdrawn_stage INTEGER,
+    -- Reports of earlier attempts are dropped.
+    since_attempt INTEGER NOT NULL DEFAULT 0,
+    -- Of a program that workers find for themselves: the first digest seen, and where.
+    engine_digest TEXT,
+    engine_worker TEXT,
+    PRIMARY KEY (tournament, number)
+) STRICT;
+
+-- Draws are kept, so that neither a correction nor a later version changes one that was played.
+CREATE TABLE draws (
+    tournament INTEGER NOT NULL,
+    stage INTEGER NOT NULL,
+    table_number INTEGER NOT NULL,
+    -- Core's Table as JSON.
+    definition TEXT NOT NULL,
+    PRIMARY KEY (tournament, stage, table_number)
+) STRICT;
+
+-- A running sum of each match that has games, so that standings never read the games.
+CREATE TABLE matches (
+    tournament INTEGER NOT NULL,
+    stage INTEGER NOT NULL,
+    table_number INTEGER NOT NULL,
+    match_number INTEGER NOT NULL,
+    -- Core's Tally as JSON, over the games below `settled`.
+    tally TEXT,
+    settled INTEGER NOT NULL,
+    -- No stored game has a higher index.
+    last_index INTEGER NOT NULL,
+    PRIMARY KEY (tournament, stage, table_number, match_number)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE games (
+    id INTEGER PRIMARY KEY AUTOINCREMENT,
+    tournament INTEGER NOT NULL,
+    stage INTEGER NOT NULL,
+    table_number INTEGER NOT NULL,
+    match_number INTEGER NOT NULL,
+    game_index INTEGER NOT NULL,
+    -- The entrants by the sides that they played, after any swap.
+    first INTEGER NOT NULL,
+    second INTEGER NOT NULL,
+    swapped INTEGER NOT NULL,
+    winner TEXT,
+    reason TEXT NOT NULL,
+    -- Null for an imported game.
+    worker INTEGER,
+    finished_at_ms INTEGER NOT NULL,
+    start TEXT,
+    opening_plies INTEGER NOT NULL,
+    -- The formats of these three are in packing.rs.
+    moves BLOB NOT NULL,
+    times BLOB NOT NULL,
+    evaluations BLOB NOT NULL,
+    UNIQUE (tournament, stage, table_number, match_number, game_index)
+) STRICT;
+
+CREATE TABLE incidents (
+    game INTEGER NOT NULL,
+    side TEXT NOT NULL,
+    tournament INTEGER NOT NULL,
+    message TEXT NOT NULL,
+    dialogue TEXT NOT NULL,
+    stderr TEXT NOT NULL,
+    PRIMARY KEY (game, side)
+) STRICT;
+CREATE INDEX incidents_by_tournament ON incidents (tournament, game);
+
+CREATE TABLE dialogues (
+    game INTEGER PRIMARY KEY,
+    first TEXT NOT NULL,
+    second TEXT NOT NULL
+) STRICT;
+
+-- Filled only by imports, for the games up to the setting `last_indexed_game`.
+CREATE TABLE fingerprints (
+    fingerprint BLOB NOT NULL,
+    game INTEGER NOT NULL,
+    PRIMARY KEY (fingerprint, game)
+) STRICT, WITHOUT ROWID;
+
+CREATE TABLE corrections (
+    tournament INTEGER NOT NULL,
+    attempt INTEGER NOT NULL,
+    at_ms INTEGER NOT NULL,
+    by_token TEXT NOT NULL,
+    action TEXT NOT NULL,
+    detail TEXT NOT NULL,
+    PRIMARY KEY (tournament, attempt)
+) STRICT;
+
+-- Games as they were before a correction took them away, with that correction's attempt.
+CREATE TABLE annulled_games AS SELECT 0 AS attempt, * FROM games WHERE 0;
+CREATE INDEX annulled_by_tournament ON annulled_games (tournament);
+
+CREATE TABLE notes (
+    tournament INTEGER NOT NULL,
+    note TEXT NOT NULL,
+    UNIQUE (tournament, note)
+) STRICT;
+
+-- A brain's rating after each of its rated tournaments. The ladder is the last row of each.
+CREATE TABLE ratings (
+    ladder TEXT NOT NULL,
+    game TEXT NOT NULL,
+    brain TEXT NOT NULL,
+    finish_order INTEGER NOT NULL,
+    rating REAL NOT NULL,
+    deviation REAL NOT NULL,
+    games INTEGER NOT NULL,
+    -- What the brain was made of, to notice when it changes, and likewise the engine it ran.
+    source_digest TEXT NOT NULL,
+    engine_digest TEXT,
+    PRIMARY KEY (ladder, game, brain, finish_order)
+) STRICT, WITHOUT ROWID;

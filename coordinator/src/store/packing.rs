@@ -1,0 +1,201 @@
+//! The stored form of a game's moves, times and evaluations: runs of protobuf varints.
+//!
+//! It knows no rules, so a stored game reads the same whatever becomes of the move generators.
+//!
+//! | column | each entry |
+//! | --- | --- |
+//! | `moves` | 1 + a point such as `h8`; or 677 + two chess squares; or 0, a length and UTF-8 |
+//! | `times` | tens of microseconds, rounded up |
+//! | `evaluations` | the ply; twice the depth, plus 1 for a mate; the score in zigzag form |
+
+use matchfarm_proto::v1::Evaluation;
+use matchfarm_proto::v1::evaluation::Score;
+use prost::encoding::{decode_varint, encode_varint};
+
+use crate::error::{Error, Result};
+
+const SIDE: u64 = 26;
+const FIRST_POINT: u64 = 1;
+const FIRST_SQUARES: u64 = FIRST_POINT + SIDE * SIDE;
+const TIME_UNIT_US: u64 = 10;
+
+fn code(text: &str) -> Option<u64> {
+    let point = |column: u8, row: u8| {
+        let (column, row) = (u64::from(column - b'a'), u64::from(row));
+        (row <= SIDE).then(|| FIRST_POINT + (row - 1) * SIDE + column)
+    };
+    let square = |file: u8, rank: u8| u64::from(file - b'a') * 8 + u64::from(rank - b'1');
+    match *text.as_bytes() {
+        [column @ b'a'..=b'z', row @ b'1'..=b'9'] => point(column, row - b'0'),
+        [column @ b'a'..=b'z', tens @ b'1'..=b'2', ones @ b'0'..=b'9'] => {
+            point(column, (tens - b'0') * 10 + (ones - b'0'))
+        }
+        [
+            a @ b'a'..=b'h',
+            b @ b'1'..=b'8',
+            c @ b'a'..=b'h',
+            d @ b'1'..=b'8',
+        ] => Some(FIRST_SQUARES + square(a, b) * 64 + square(c, d)),
+        _ => None,
+    }
+}
+
+fn take(bytes: &mut &[u8]) -> Result<u64> {
+    decode_varint(bytes).map_err(Error::damaged)
+}
+
+pub fn pack_moves(moves: &str) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(moves.len());
+    for text in moves.split_ascii_whitespace() {
+        let code = code(text);
+        encode_varint(code.unwrap_or(0), &mut bytes);
+        if code.is_none() {
+            encode_varint(text.len() as u64, &mut bytes);
+            bytes.extend_from_slice(text.as_bytes());
+        }
+    }
+    bytes
+}
+
+pub fn unpack_moves(mut bytes: &[u8]) -> Result<String> {
+    let mut text = Vec::with_capacity(bytes.len() * 3);
+    while !bytes.is_empty() {
+        match take(&mut bytes)? {
+            0 => {
+                let length = take(&mut bytes)? as usize;
+                let literal = bytes.split_off(..length);
+                text.extend(literal.ok_or_else(|| Error::damaged("a move is cut short"))?);
+            }
+            code @ ..FIRST_SQUARES => {
+                let point = code - FIRST_POINT;
+                let row = (point / SIDE + 1) as u8;
+                text.push(b'a' + (point % SIDE) as u8);
+                text.extend((row >= 10).then_some(b'0' + row / 10));
+                text.push(b'0' + row % 10);
+            }
+            code => {
+                let part = |shift: u32| ((code - FIRST_SQUARES) >> shift & 7) as u8;
+                text.extend([
+                    b'a' + part(9),
+                    b'1' + part(6),
+                    b'a' + part(3),
+                    b'1' + part(0),
+                ]);
+            }
+        }
+        text.push(b' ');
+    }
+    text.pop();
+    String::from_utf8(text).map_err(Error::damaged)
+}
+
+pub fn pack_times(times_us: &[u64]) -> Vec<u8> {
+    let mut bytes = Vec::with_capacity(times_us.len() * 2);
+    for time in times_us {
+        encode_varint(time.div_ceil(TIME_UNIT_US), &mut bytes);
+    }
+    bytes
+}
+
+pub fn unpack_times(mut bytes: &[u8]) -> Result<Vec<u64>> {
+    let mut times_us = Vec::with_capacity(bytes.len());
+    while !bytes.is_empty() {
+        times_us.push(take(&mut bytes)?.saturating_mul(TIME_UNIT_US));
+    }
+    Ok(times_us)
+}
+
+pub fn pack_evaluations(evaluations: &[Evaluation]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for evaluation in evaluations {
+        let (is_mate, score) = match evaluation.score {
+            Some(Score::Centi(score)) => (false, score),
+            Some(Score::MatePlies(score)) => (true, score),
+            None => continue,
+        };
+        encode_varint(evaluation.ply.into(), &mut bytes);
+        encode_varint(
+            u64::from(evaluation.depth) * 2 + u64::from(is_mate),
+            &mut bytes,
+        );
+        encode_varint((((score << 1) ^ (score >> 31)) as u32).into(), &mut bytes);
+    }
+    bytes
+}
+
+pub fn unpack_evaluations(mut bytes: &[u8]) -> Result<Vec<Evaluation>> {
+    let mut evaluations = Vec::new();
+    while !bytes.is_empty() {
+        let [ply, kind, zigzag] = [take(&mut bytes)?, take(&mut bytes)?, take(&mut bytes)?];
+        let score = (zigzag >> 1) as i32 ^ -((zigzag & 1) as i32);
+        evaluations.push(Evaluation {
+            ply: ply as u32,
+            depth: (kind / 2) as u32,
+            score: Some(match kind % 2 {
+                0 => Score::Centi(score),
+                _ => Score::MatePlies(score),
+            }),
+        });
+    }
+    Ok(evaluations)
+}
+
+#[cfg(test)]
+mod tests {
+    use matchfarm_core::random::Dice;
+
+    use super::*;
+
+    #[test]
+    fn the_stored_bytes_never_change() {
+        let bytes = [
+            1, 0xbe, 1, 0xa4, 5, 0x88, 0x16, 0, 4, b'p', b'a', b's', b's',
+        ];
+        assert_eq!(pack_moves("a1 h8 z26 e2e4 pass"), bytes);
+        assert_eq!(pack_times(&[0, 601, 5_000_000]), [0, 61, 0xa0, 0xc2, 0x1e]);
+    }
+
+    #[test]
+    fn every_notation_reads_back() {
+        for moves in ["", "a1 a10 z26 z27 a0 a01 e7e8q h8a1 15x22x31 a1-e1 é"] {
+            assert_eq!(unpack_moves(&pack_moves(moves)).unwrap(), moves);
+        }
+    }
+
+    #[test]
+    fn times_are_never_rounded_down() {
+        let times = unpack_times(&pack_times(&[0, 1, 600, 601])).unwrap();
+        assert_eq!(times, [0, 10, 600, 610]);
+    }
+
+    #[test]
+    fn extreme_scores_read_back() {
+        let scores = [
+            Score::Centi(i32::MIN),
+            Score::Centi(i32::MAX),
+            Score::MatePlies(-1),
+        ];
+        let evaluations = scores.map(|score| Evaluation {
+            ply: 300,
+            depth: u32::MAX,
+            score: Some(score),
+        });
+        assert_eq!(
+            unpack_evaluations(&pack_evaluations(&evaluations)).unwrap(),
+            evaluations
+        );
+    }
+
+    #[test]
+    fn damaged_bytes_are_an_error_and_no_panic() {
+        let mut dice = Dice::new(1);
+        let mut errors = 0;
+        for _ in 0..5_000 {
+            let bytes: Vec<u8> = (0..dice.below(16)).map(|_| dice.below(256) as u8).collect();
+            errors += usize::from(unpack_moves(&bytes).is_err())
+                + usize::from(unpack_times(&bytes).is_err())
+                + usize::from(unpack_evaluations(&bytes).is_err());
+        }
+        assert!(errors > 0);
+    }
+}

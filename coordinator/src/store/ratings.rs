@@ -1,0 +1,99 @@
+//! The ladders and their history.
+
+use matchfarm_core::ratings::ladder::Rating;
+use matchfarm_proto::v1;
+use rusqlite::params;
+
+use super::Store;
+use crate::error::Result;
+
+/// Ratings are kept apart for each ladder name and game spec.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct LadderKey<'a> {
+    pub ladder: &'a str,
+    pub game: &'a str,
+}
+
+#[derive(Debug, Clone)]
+pub struct LadderEntry {
+    pub rating: Rating,
+    pub games: u64,
+    pub source_digest: String,
+    pub engine_digest: Option<String>,
+}
+
+impl Store {
+    pub fn latest_rating(&self, key: LadderKey<'_>, brain: &str) -> Result<Option<LadderEntry>> {
+        let sql = "SELECT rating, deviation, games, source_digest, engine_digest FROM ratings
+                   WHERE (ladder, game, brain) = (?, ?, ?) ORDER BY finish_order DESC LIMIT 1";
+        self.one(sql, [key.ladder, key.game, brain], |row| {
+            let (rating, deviation, games, source_digest, engine_digest) = row.try_into()?;
+            Ok(LadderEntry {
+                rating: Rating { rating, deviation },
+                games,
+                source_digest,
+                engine_digest,
+            })
+        })
+    }
+
+    pub fn insert_rating(
+        &self,
+        key: LadderKey<'_>,
+        brain: &str,
+        finish_order: u64,
+        entry: &LadderEntry,
+    ) -> Result<()> {
+        self.execute(
+            "INSERT INTO ratings VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                key.ladder,
+                key.game,
+                brain,
+                finish_order,
+                entry.rating.rating,
+                entry.rating.deviation,
+                entry.games,
+                entry.source_digest,
+                entry.engine_digest,
+            ],
+        )
+        .map(drop)
+    }
+
+    pub fn delete_ratings_since(&self, key: LadderKey<'_>, finish_order: u64) -> Result<()> {
+        let sql = "DELETE FROM ratings WHERE ladder = ? AND game = ? AND finish_order >= ?";
+        self.execute(sql, params![key.ladder, key.game, finish_order])
+            .map(drop)
+    }
+
+    /// Everyone's present rating, best first; or all of one brain's, oldest first.
+    pub fn ratings(
+        &self,
+        ladder: &str,
+        game: Option<&str>,
+        history_of: Option<&str>,
+    ) -> Result<Vec<v1::Rating>> {
+        let sql = "
+            SELECT game, brain, rating, deviation, games, id, name, finished_at_ms
+            FROM ratings AS entry JOIN tournaments USING (finish_order)
+            WHERE ladder = ?1 AND (?2 IS NULL OR game = ?2) AND (brain = ?3 OR ?3 IS NULL
+                AND finish_order = (SELECT max(finish_order) FROM ratings
+                                    WHERE (ladder, game, brain) = (?1, entry.game, entry.brain)))
+            ORDER BY game, iif(?3 IS NULL, -rating, finish_order), brain";
+        self.all(sql, params![ladder, game, history_of], |row| {
+            let (game, brain, rating, deviation, games, tournament_id, tournament_name, at_ms) =
+                row.try_into()?;
+            Ok(v1::Rating {
+                game,
+                brain,
+                rating,
+                deviation,
+                games,
+                tournament_id,
+                tournament_name,
+                at_ms,
+            })
+        })
+    }
+}

@@ -1,0 +1,66 @@
+//! Connections for queries, which run off the async threads and never hold up the writer.
+
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tokio::sync::Semaphore;
+
+use super::Store;
+use crate::error::{Error, Result};
+
+const CONCURRENT_QUERIES: usize = 4;
+
+#[derive(Clone)]
+pub struct Readers(Arc<Pool>);
+
+struct Pool {
+    path: PathBuf,
+    idle: Mutex<Vec<Store>>,
+    turns: Semaphore,
+}
+
+impl Readers {
+    pub fn new(path: PathBuf) -> Self {
+        Self(Arc::new(Pool {
+            path,
+            idle: Mutex::default(),
+            turns: Semaphore::new(CONCURRENT_QUERIES),
+        }))
+    }
+
+    /// The last connection to close folds the write-ahead log into the database file.
+    pub fn close(&self) {
+        self.0
+            .idle
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clear();
+    }
+
+    /// Runs `query` on one snapshot. A folder without a database reads as an empty one.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Store) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let _turn = self.0.turns.acquire().await;
+        let pool = self.0.clone();
+        let task = tokio::task::spawn_blocking(move || {
+            let idle = || pool.idle.lock().unwrap_or_else(PoisonError::into_inner);
+            let waiting = idle().pop();
+            let store = match waiting {
+                Some(store) => store,
+                None => match Store::open_existing(&pool.path)? {
+                    Some(store) => store,
+                    None => return query(&Store::in_memory()?),
+                },
+            };
+            store.begin()?;
+            let answer = query(&store);
+            store.roll_back()?;
+            idle().push(store);
+            answer
+        });
+        task.await
+            .map_err(|error| Error::Unavailable(format!("the query broke off: {error}")))?
+    }
+}

@@ -1,0 +1,185 @@
+//! Finding stored games.
+
+use matchfarm_core::game::Winner;
+use matchfarm_core::key::GameKey;
+use matchfarm_core::played::Reason;
+use matchfarm_core::tournament::Tournament;
+use matchfarm_proto::v1;
+use rusqlite::{Row, named_params};
+
+use super::packing::{unpack_evaluations, unpack_moves, unpack_times};
+use super::{Header, Store, TournamentId, key_at};
+use crate::error::{Error, Result};
+
+#[derive(Debug, Clone, Copy)]
+pub enum ResultFilter {
+    Winner(Winner),
+    /// For the filter's brain.
+    Win,
+    Loss,
+}
+
+#[derive(Debug, Clone, Default)]
+pub struct GameFilter {
+    pub brain: Option<String>,
+    pub opponent: Option<String>,
+    pub result: Option<ResultFilter>,
+    pub reason: Option<Reason>,
+    pub worker: Option<String>,
+    pub only_incidents: bool,
+}
+
+/// Every condition but the tournament and the starting point. A null parameter means "any".
+const FILTER: &str = "
+    (:brain IS NULL OR :brain IN (first.name, second.name))
+    AND (:opponent IS NULL OR :opponent IN (first.name, second.name) AND :opponent IS NOT :brain)
+    AND (:winner IS NULL OR winner = :winner)
+    AND (:won IS NULL OR winner IS NOT 'draw'
+        AND :won = (winner IS iif(first.name = :brain, 'first', 'second')))
+    AND (:reason IS NULL OR reason = :reason)
+    AND (:worker IS NULL OR workers.name = :worker)";
+
+const COLUMNS: &str = "games.id, stage, table_number, match_number, game_index, first.name,
+    second.name, first.definition ->> 'time', second.definition ->> 'time', workers.name,
+    finished_at_ms, start, moves, opening_plies, times, evaluations, winner, reason, swapped";
+
+const NAMES: &str = "
+    CROSS JOIN entrants AS first ON (first.tournament, first.number) = (games.tournament, games.first)
+    CROSS JOIN entrants AS second ON (second.tournament, second.number) = (games.tournament, games.second)
+    LEFT JOIN workers ON workers.id = games.worker";
+
+fn read_game(row: &Row<'_>, id: TournamentId, tournament: &Tournament) -> Result<v1::StoredGame> {
+    let blob = |column| row.get_ref(column)?.as_blob().map_err(Error::damaged);
+    let worker: Option<String> = row.get(9)?;
+    let time = |column| -> Result<String> {
+        let odds: Option<String> = row.get(column)?;
+        Ok(match worker {
+            Some(_) => odds.unwrap_or_else(|| tournament.conditions.time.to_string()),
+            None => String::new(),
+        })
+    };
+    Ok(v1::StoredGame {
+        id: row.get(0)?,
+        tournament_id: id,
+        tournament_name: tournament.name.clone(),
+        game: tournament.conditions.game.clone(),
+        key: Some(key_at(row, 1)?.into()),
+        first: row.get(5)?,
+        second: row.get(6)?,
+        first_time: time(7)?,
+        second_time: time(8)?,
+        worker: worker.unwrap_or_default(),
+        finished_at_ms: row.get(10)?,
+        played: Some(v1::PlayedGame {
+            start: row.get(11)?,
+            moves: unpack_moves(blob(12)?)?,
+            opening_plies: row.get(13)?,
+            times_us: unpack_times(blob(14)?)?,
+            evaluations: unpack_evaluations(blob(15)?)?,
+            winner: row.get(16)?,
+            reason: row.get(17)?,
+            swapped: row.get(18)?,
+            incidents: Vec::new(),
+            dialogues: Vec::new(),
+        }),
+    })
+}
+
+impl Store {
+    /// Hands `visit` the games after `after` in schedule order, until it returns false.
+    pub fn find_games(
+        &self,
+        header: &Header,
+        filter: &GameFilter,
+        after: Option<GameKey>,
+        mut visit: impl FnMut(v1::StoredGame) -> Result<bool>,
+    ) -> Result<()> {
+        // Incidents are few, so they are found through their own index and then sorted.
+        let source = match filter.only_incidents {
+            true => {
+                "(SELECT DISTINCT game FROM incidents WHERE tournament = :tournament) AS forfeited
+                     CROSS JOIN games ON games.id = forfeited.game"
+            }
+            false => "games",
+        };
+        let sql = format!(
+            "SELECT {COLUMNS} FROM {source} {NAMES}
+             WHERE games.tournament = :tournament
+                 AND (stage, table_number, match_number, game_index) > (:stage, :table, :match, :index)
+                 AND {FILTER}
+             ORDER BY stage, table_number, match_number, game_index"
+        );
+        let (winner, won) = match filter.result {
+            None => (None, None),
+            Some(ResultFilter::Winner(winner)) => (Some(winner.to_string()), None),
+            Some(ResultFilter::Win) => (None, Some(true)),
+            Some(ResultFilter::Loss) => (None, Some(false)),
+        };
+        let [stage, table, number, index] = after.map_or([0; 4], GameKey::parts);
+        let mut statement = self.0.prepare_cached(&sql)?;
+        let mut rows = statement.query(named_params! {
+            ":tournament": header.id,
+            ":stage": stage,
+            ":table": table,
+            ":match": number,
+            ":index": index,
+            ":brain": filter.brain,
+            ":opponent": filter.opponent,
+            ":winner": winner,
+            ":won": won,
+            ":reason": filter.reason.map(|reason| reason.to_string()),
+            ":worker": filter.worker,
+        })?;
+        while let Some(row) = rows.next()? {
+            if !visit(read_game(row, header.id, &header.definition)?)? {
+                break;
+            }
+        }
+        Ok(())
+    }
+
+    pub fn game(&self, id: u64) -> Result<v1::StoredGame> {
+        let row = i64::try_from(id).unwrap_or(-1);
+        let owner = self.one("SELECT tournament FROM games WHERE id = ?", [row], |row| {
+            row.get(0)
+        })?;
+        let Some(owner) = owner else {
+            let sql = "SELECT tournament FROM annulled_games WHERE id = ?";
+            return Err(Error::NotFound(
+                match self.one(sql, [row], |row| row.get::<_, u64>(0))? {
+                    Some(owner) => {
+                        format!("game {id} was annulled; `matchfarm audit {owner}` says why")
+                    }
+                    None => format!("there is no game {id}; `matchfarm games` lists them"),
+                },
+            ));
+        };
+        let header = self.header(owner)?;
+        let sql = format!("SELECT {COLUMNS} FROM games {NAMES} WHERE games.id = ?");
+        let game = self
+            .all(&sql, [row], |row| read_game(row, owner, &header.definition))?
+            .pop();
+        game.ok_or_else(|| Error::Damaged(format!("game {id} has no entrants")))
+    }
+
+    pub fn incidents(&self, game: u64) -> Result<Vec<v1::Incident>> {
+        let sql =
+            "SELECT side, message, dialogue, stderr FROM incidents WHERE game = ? ORDER BY side";
+        self.all(sql, [game], |row| {
+            let (side, message, dialogue, stderr) = row.try_into()?;
+            Ok(v1::Incident {
+                side,
+                message,
+                dialogue,
+                stderr,
+            })
+        })
+    }
+
+    /// None, or the first and the second side's.
+    pub fn dialogues(&self, game: u64) -> Result<Vec<String>> {
+        let sql = "SELECT first, second FROM dialogues WHERE game = ?";
+        let both = self.one(sql, [game], |row| Ok(vec![row.get(0)?, row.get(1)?]))?;
+        Ok(both.unwrap_or_default())
+    }
+}

@@ -1,0 +1,173 @@
+//! Draws and match tallies, from which a tournament's competition is rebuilt.
+
+use matchfarm_core::competition::{Competition, GameScore, Plan, Table};
+use matchfarm_core::key::{GameKey, MatchKey};
+use matchfarm_core::suggest;
+use matchfarm_core::tournament::Tournament;
+use rusqlite::params;
+
+use super::{Entrant, Header, Store, TournamentId, from_json, from_word, key_at, to_json};
+use crate::error::{Error, Result};
+
+/// A tournament with all that decides its standings.
+pub struct Loaded {
+    pub header: Header,
+    pub entrants: Vec<Entrant>,
+    pub competition: Competition,
+}
+
+impl Loaded {
+    /// The competition before any draw.
+    pub fn begin(definition: &Tournament, entrants: &[Entrant]) -> Result<Competition> {
+        let plan = Plan {
+            format: definition.format.clone(),
+            games: definition.games,
+            alternate: definition.alternate,
+            seed: definition.seed,
+            ratings: entrants.iter().map(|entrant| entrant.rating).collect(),
+        };
+        Competition::new(plan).map_err(Error::invalid)
+    }
+
+    pub fn entrant(&self, number: u32) -> &Entrant {
+        &self.entrants[number as usize]
+    }
+
+    pub fn name(&self, number: u32) -> &str {
+        &self.entrant(number).brain.name
+    }
+
+    /// Whether games are due at a table from whose brains a later one has been drawn.
+    pub fn has_gap_before_last_draw(&self) -> bool {
+        self.competition.open_tables().any(|table| {
+            let is_further =
+                |&member: &u32| self.competition.current_stage(member) > table.key.stage;
+            table.members().iter().any(is_further)
+        })
+    }
+
+    pub fn find_brain(header: &Header, entrants: &[Entrant], name: &str) -> Result<u32> {
+        let names: Vec<&str> = entrants
+            .iter()
+            .map(|entrant| &*entrant.brain.name)
+            .collect();
+        let number = names.iter().position(|known| *known == name);
+        number.map(|number| number as u32).ok_or_else(|| {
+            let hint = suggest::hint(name, &names);
+            Error::NotFound(format!(
+                "tournament {} has no brain {name:?}; {hint}",
+                header.id
+            ))
+        })
+    }
+}
+
+impl Store {
+    /// Reads a row for each match that has games, and of the games only those past a gap.
+    pub fn load(&self, header: Header) -> Result<Loaded> {
+        let id = header.id;
+        let entrants = self.entrants(id)?;
+        let mut competition =
+            Loaded::begin(&header.definition, &entrants).map_err(Error::damaged)?;
+        let sql = "SELECT definition FROM draws WHERE tournament = ? ORDER BY stage, table_number";
+        self.each(sql, [id], |row| {
+            competition.add_table(from_json(&row.get::<_, String>(0)?)?);
+            Ok(())
+        })?;
+        for (number, entrant) in (0..).zip(&entrants) {
+            if let Some(stage) = entrant.withdrawn_stage {
+                competition.withdraw(number, stage);
+            }
+        }
+        let sql = "SELECT stage, table_number, match_number, settled, last_index, tally
+                   FROM matches WHERE tournament = ?";
+        self.each(sql, [id], |row| {
+            let unsettled = key_at(row, 0)?;
+            if let Some(tally) = row.get::<_, Option<String>>(5)? {
+                competition.restore_match(unsettled.of_match, from_json(&tally)?);
+            }
+            if row.get::<_, u32>(4)? >= unsettled.index {
+                self.record_from(id, unsettled, &mut competition)?;
+            }
+            Ok(())
+        })?;
+        Ok(Loaded {
+            header,
+            entrants,
+            competition,
+        })
+    }
+
+    /// Counts the stored games of a match, from `from` on.
+    pub fn record_from(
+        &self,
+        id: TournamentId,
+        from: GameKey,
+        competition: &mut Competition,
+    ) -> Result<()> {
+        let [stage, table, number, index] = from.parts();
+        let sql = "SELECT game_index, winner, reason, swapped FROM games
+                   WHERE (tournament, stage, table_number, match_number) = (?, ?, ?, ?)
+                       AND game_index >= ? ORDER BY game_index";
+        self.each(sql, params![id, stage, table, number, index], |row| {
+            let winner: Option<String> = row.get(1)?;
+            let score = GameScore {
+                winner: winner.as_deref().map(from_word).transpose()?,
+                reason: from_word(&row.get::<_, String>(2)?)?,
+                swapped: row.get(3)?,
+            };
+            competition.record(from.of_match.game(row.get(0)?), score);
+            Ok(())
+        })
+    }
+
+    pub fn insert_draw(&self, id: TournamentId, table: &Table) -> Result<()> {
+        let row = params![id, table.key.stage, table.key.number, to_json(table)?];
+        self.execute("INSERT INTO draws VALUES (?, ?, ?, ?)", row)
+            .map(drop)
+    }
+
+    /// Writes a match's tally. `last` is the highest of the games just stored in it.
+    pub fn save_match(
+        &self,
+        id: TournamentId,
+        last: GameKey,
+        competition: &Competition,
+    ) -> Result<()> {
+        let [stage, table, number, index] = last.parts();
+        let tally = competition.tally(last.of_match);
+        let settled = tally.map_or(0, |tally| tally.settled());
+        self.execute(
+            "INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET
+                 tally = excluded.tally, settled = excluded.settled,
+                 last_index = max(last_index, excluded.last_index)",
+            params![
+                id,
+                stage,
+                table,
+                number,
+                tally.map(to_json).transpose()?,
+                settled,
+                index
+            ],
+        )
+        .map(drop)
+    }
+
+    /// Makes the next `load` count the match again from its games.
+    pub fn forget_tally(&self, id: TournamentId, key: MatchKey) -> Result<()> {
+        self.execute(
+            "UPDATE matches SET tally = NULL, settled = 0
+             WHERE (tournament, stage, table_number, match_number) = (?, ?, ?, ?)",
+            params![id, key.table.stage, key.table.number, key.number],
+        )
+        .map(drop)
+    }
+
+    /// For each match with stored games beyond its tally, the first game that the tally lacks.
+    pub fn unsettled_matches(&self, id: TournamentId) -> Result<Vec<GameKey>> {
+        let sql = "SELECT stage, table_number, match_number, settled FROM matches
+                   WHERE tournament = ? AND last_index >= settled";
+        self.all(sql, [id], |row| key_at(row, 0))
+    }
+}

@@ -1,0 +1,54 @@
+//! Tokens, of which only hashes are kept.
+
+use matchfarm_proto::v1;
+use rusqlite::params;
+
+use super::Store;
+use crate::error::Result;
+
+impl Store {
+    /// A token without a name is called after its role and number.
+    pub fn insert_token(
+        &self,
+        name: Option<&str>,
+        role: &str,
+        hash: &str,
+        now_ms: i64,
+    ) -> Result<v1::Token> {
+        let sql = "INSERT INTO tokens (name, role, hash, created_at_ms) VALUES ('', ?, ?, ?)";
+        self.execute(sql, params![role, hash, now_ms])?;
+        let id = self.0.last_insert_rowid() as u64;
+        let name = name.map_or_else(|| format!("{role}-{id}"), str::to_owned);
+        self.execute("UPDATE tokens SET name = ? WHERE id = ?", params![name, id])?;
+        Ok(v1::Token {
+            id,
+            name,
+            role: role.to_owned(),
+            created_at_ms: now_ms,
+            revoked: false,
+        })
+    }
+
+    /// Each token with its hash, oldest first.
+    pub fn tokens(&self) -> Result<Vec<(v1::Token, String)>> {
+        let sql = "SELECT id, name, role, created_at_ms, revoked, hash FROM tokens ORDER BY id";
+        self.all(sql, [], |row| {
+            let (id, name, role, created_at_ms, revoked, hash) = row.try_into()?;
+            Ok((
+                v1::Token {
+                    id,
+                    name,
+                    role,
+                    created_at_ms,
+                    revoked,
+                },
+                hash,
+            ))
+        })
+    }
+
+    pub fn revoke_token(&self, id: u64) -> Result<()> {
+        self.execute("UPDATE tokens SET revoked = 1 WHERE id = ?", [id])
+            .map(drop)
+    }
+}

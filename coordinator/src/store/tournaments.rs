@@ -1,0 +1,278 @@
+//! Tournaments, their entrants and their notes.
+
+use matchfarm_core::brain::Brain;
+use matchfarm_core::ratings::ladder::Rating;
+use matchfarm_core::suggest;
+use matchfarm_core::tournament::Tournament;
+use rusqlite::{Row, params};
+
+use super::{GameSelection, Store, from_json, from_word, to_json};
+use crate::error::{Error, Result};
+
+pub type TournamentId = u64;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString)]
+#[strum(serialize_all = "lowercase")]
+pub enum State {
+    Running,
+    Paused,
+    Stopped,
+    Finished,
+    Importing,
+}
+
+impl State {
+    pub fn has_ended(self) -> bool {
+        matches!(self, State::Stopped | State::Finished)
+    }
+}
+
+/// A tournament's own row.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Header {
+    pub id: TournamentId,
+    pub uuid: String,
+    /// Without its brains, which are the entrants.
+    pub definition: Tournament,
+    pub state: State,
+    pub pause_cause: Option<String>,
+    pub seeded: bool,
+    pub attempt: u32,
+    pub games_played: u64,
+    pub games_total: Option<u64>,
+    pub waiting: Option<String>,
+    pub expected_end_ms: Option<i64>,
+    pub created_at_ms: i64,
+    pub finish_order: Option<u64>,
+}
+
+impl Header {
+    /// What a tournament's row would hold if it were created now.
+    pub fn unstored(definition: Tournament, now_ms: i64) -> Self {
+        Self {
+            id: 0,
+            uuid: String::new(),
+            definition,
+            state: State::Running,
+            pause_cause: None,
+            seeded: false,
+            attempt: 0,
+            games_played: 0,
+            games_total: None,
+            waiting: None,
+            expected_end_ms: None,
+            created_at_ms: now_ms,
+            finish_order: None,
+        }
+    }
+}
+
+#[derive(Debug, Clone)]
+pub struct Entrant {
+    pub brain: Brain,
+    pub rating: Option<Rating>,
+    pub withdrawn_stage: Option<u32>,
+    pub since_attempt: u32,
+    /// The digest of a program that workers find for themselves, and the first worker that ran it.
+    pub engine: Option<(String, String)>,
+}
+
+impl From<Brain> for Entrant {
+    fn from(brain: Brain) -> Self {
+        Self {
+            brain,
+            rating: None,
+            withdrawn_stage: None,
+            since_attempt: 0,
+            engine: None,
+        }
+    }
+}
+
+const HEADER: &str =
+    "SELECT id, uuid, definition, state, pause_cause, seeded, attempt, games_played,
+    games_total, waiting, expected_end_ms, created_at_ms, finish_order FROM tournaments";
+
+fn read_header(row: &Row<'_>) -> Result<Header> {
+    Ok(Header {
+        id: row.get(0)?,
+        uuid: row.get(1)?,
+        definition: from_json(&row.get::<_, String>(2)?)?,
+        state: from_word(&row.get::<_, String>(3)?)?,
+        pause_cause: row.get(4)?,
+        seeded: row.get(5)?,
+        attempt: row.get(6)?,
+        games_played: row.get(7)?,
+        games_total: row.get(8)?,
+        waiting: row.get(9)?,
+        expected_end_ms: row.get(10)?,
+        created_at_ms: row.get(11)?,
+        finish_order: row.get(12)?,
+    })
+}
+
+impl Store {
+    pub fn insert_tournament(
+        &self,
+        uuid: &str,
+        mut tournament: Tournament,
+        state: State,
+        now_ms: i64,
+    ) -> Result<TournamentId> {
+        let brains = std::mem::take(&mut tournament.brains);
+        self.execute(
+            "INSERT INTO tournaments (uuid, name, definition, state, created_at_ms) VALUES (?, ?, ?, ?, ?)",
+            params![uuid, tournament.name, to_json(&tournament)?, state.to_string(), now_ms],
+        )?;
+        let id = self.0.last_insert_rowid() as TournamentId;
+        for (number, brain) in (0..).zip(brains) {
+            self.save_entrant(id, number, &brain.into())?;
+        }
+        Ok(id)
+    }
+
+    /// Writes the parts of a header that change while the tournament runs.
+    pub fn save_header(&self, header: &Header) -> Result<()> {
+        self.execute(
+            "UPDATE tournaments SET state = ?, pause_cause = ?, seeded = ?, attempt = ?,
+                 games_played = ?, games_total = ?, waiting = ?, expected_end_ms = ? WHERE id = ?",
+            params![
+                header.state.to_string(),
+                header.pause_cause,
+                header.seeded,
+                header.attempt,
+                header.games_played,
+                header.games_total,
+                header.waiting,
+                header.expected_end_ms,
+                header.id,
+            ],
+        )
+        .map(drop)
+    }
+
+    /// Gives the tournament its place in the ladder's history, unless it has one.
+    pub fn mark_finished(&self, id: TournamentId, now_ms: i64) -> Result<()> {
+        self.execute(
+            "UPDATE tournaments SET finished_at_ms = ?,
+                 finish_order = (SELECT coalesce(max(finish_order), 0) + 1 FROM tournaments)
+             WHERE id = ? AND finish_order IS NULL",
+            params![now_ms, id],
+        )
+        .map(drop)
+    }
+
+    pub fn header(&self, id: TournamentId) -> Result<Header> {
+        let found = self
+            .all(&format!("{HEADER} WHERE id = ?"), [id], read_header)?
+            .pop();
+        found.ok_or_else(|| Error::NotFound(format!("there is no tournament {id}")))
+    }
+
+    /// Newest first.
+    pub fn headers(&self) -> Result<Vec<Header>> {
+        let sql = format!("{HEADER} WHERE state != 'importing' ORDER BY id DESC");
+        self.all(&sql, [], read_header)
+    }
+
+    /// Those that have ever finished, from `finish_order` on, in that order.
+    pub fn finished_since(&self, finish_order: u64) -> Result<Vec<Header>> {
+        let sql = format!("{HEADER} WHERE finish_order >= ? ORDER BY finish_order");
+        self.all(&sql, [finish_order], read_header)
+    }
+
+    pub fn tournaments_in(&self, state: State) -> Result<Vec<TournamentId>> {
+        let sql = "SELECT id FROM tournaments WHERE state = ? ORDER BY id";
+        self.all(sql, [state.to_string()], |row| Ok(row.get(0)?))
+    }
+
+    /// Finds a tournament by its number, or else the newest of that name. No text means the newest.
+    pub fn find_tournament(&self, text: &str) -> Result<Header> {
+        let number = text.trim_start_matches('#').parse::<u32>().ok();
+        let sql = format!(
+            "{HEADER} WHERE (id = ?1 OR name = ?2 OR ?2 = '') AND state != 'importing'
+             ORDER BY id IS ?1 DESC, id DESC LIMIT 1"
+        );
+        if let Some(header) = self.all(&sql, params![number, text], read_header)?.pop() {
+            return Ok(header);
+        }
+        let sql = "SELECT DISTINCT name FROM tournaments WHERE state != 'importing'";
+        let names: Vec<String> = self.all(sql, [], |row| Ok(row.get(0)?))?;
+        let names: Vec<&str> = names.iter().map(String::as_str).collect();
+        Err(Error::NotFound(match text {
+            "" => "there are no tournaments yet; start one with `matchfarm run`".to_owned(),
+            _ if number.is_some() => {
+                format!("there is no tournament {text}; `matchfarm status` lists them")
+            }
+            _ => format!(
+                "there is no tournament {text:?}; {}",
+                suggest::hint(text, &names)
+            ),
+        }))
+    }
+
+    pub fn save_entrant(&self, id: TournamentId, number: u32, entrant: &Entrant) -> Result<()> {
+        let (digest, worker) = entrant.engine.clone().unzip();
+        self.execute(
+            "REPLACE INTO entrants VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            params![
+                id,
+                number,
+                entrant.brain.name,
+                to_json(&entrant.brain)?,
+                entrant.rating.map(|stored| stored.rating),
+                entrant.rating.map(|stored| stored.deviation),
+                entrant.withdrawn_stage,
+                entrant.since_attempt,
+                digest,
+                worker,
+            ],
+        )
+        .map(drop)
+    }
+
+    pub fn entrants(&self, id: TournamentId) -> Result<Vec<Entrant>> {
+        let sql =
+            "SELECT definition, rating, deviation, withdrawn_stage, since_attempt, engine_digest,
+                       engine_worker FROM entrants WHERE tournament = ? ORDER BY number";
+        self.all(sql, [id], |row| {
+            let rating = Option::zip(row.get(1)?, row.get(2)?);
+            Ok(Entrant {
+                brain: from_json(&row.get::<_, String>(0)?)?,
+                rating: rating.map(|(rating, deviation)| Rating { rating, deviation }),
+                withdrawn_stage: row.get(3)?,
+                since_attempt: row.get(4)?,
+                engine: Option::zip(row.get(5)?, row.get(6)?),
+            })
+        })
+    }
+
+    /// The names in one tournament, or in all.
+    pub fn brain_names(&self, id: Option<TournamentId>) -> Result<Vec<String>> {
+        let sql = "SELECT DISTINCT name FROM entrants WHERE tournament BETWEEN ? AND ?";
+        let range = [id.unwrap_or(0), id.unwrap_or(i64::MAX as u64)];
+        self.all(sql, range, |row| Ok(row.get(0)?))
+    }
+
+    pub fn add_note(&self, id: TournamentId, note: &str) -> Result<()> {
+        self.execute(
+            "INSERT OR IGNORE INTO notes VALUES (?, ?)",
+            params![id, note],
+        )
+        .map(drop)
+    }
+
+    pub fn notes(&self, id: TournamentId) -> Result<Vec<String>> {
+        let sql = "SELECT note FROM notes WHERE tournament = ? ORDER BY rowid";
+        self.all(sql, [id], |row| Ok(row.get(0)?))
+    }
+
+    pub fn delete_unfinished_imports(&self) -> Result<()> {
+        for id in self.tournaments_in(State::Importing)? {
+            self.discard(id, GameSelection::All)?;
+            self.execute("DELETE FROM entrants WHERE tournament = ?", [id])?;
+            self.execute("DELETE FROM tournaments WHERE id = ?", [id])?;
+        }
+        Ok(())
+    }
+}

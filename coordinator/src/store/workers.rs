@@ -1,0 +1,100 @@
+//! The machines that have joined, by name.
+
+use matchfarm_core::suggest;
+use matchfarm_proto::v1;
+use rusqlite::params;
+
+use super::{Store, from_json, to_json};
+use crate::error::{Error, Result};
+
+pub type WorkerRow = i64;
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
+#[strum(serialize_all = "lowercase")]
+pub enum WorkerState {
+    Online,
+    Draining,
+    Lost,
+    /// It said goodbye.
+    Left,
+}
+
+impl Store {
+    pub fn register_worker(&self, name: &str, hello: &v1::Hello) -> Result<WorkerRow> {
+        let sql = "INSERT INTO workers (name, state, slots, sandbox, speed, labels, version)
+                   VALUES (?1, 'online', ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE
+                   SET (state, slots, sandbox, speed, labels, version) = ('online', ?2, ?3, ?4, ?5, ?6)
+                   RETURNING id";
+        let labels = to_json(&hello.labels)?;
+        let row = params![
+            name,
+            hello.slots,
+            hello.sandbox,
+            hello.speed,
+            labels,
+            hello.version
+        ];
+        Ok(self
+            .0
+            .prepare_cached(sql)?
+            .query_row(row, |row| row.get(0))?)
+    }
+
+    pub fn set_worker_state(
+        &self,
+        worker: WorkerRow,
+        state: WorkerState,
+        leased: u32,
+    ) -> Result<()> {
+        let sql = "UPDATE workers SET state = ?, leased = ? WHERE id = ?";
+        self.execute(sql, params![state.to_string(), leased, worker])
+            .map(drop)
+    }
+
+    pub fn credit_worker(&self, worker: WorkerRow, games: u32, forfeits: u32) -> Result<()> {
+        let sql = "UPDATE workers SET games = games + ?, forfeits = forfeits + ? WHERE id = ?";
+        self.execute(sql, params![games, forfeits, worker])
+            .map(drop)
+    }
+
+    /// For a coordinator that has just started. Returns how many workers were connected before.
+    pub fn lose_all_workers(&self) -> Result<usize> {
+        let sql =
+            "UPDATE workers SET state = 'lost', leased = 0 WHERE state IN ('online', 'draining')";
+        self.execute(sql, [])
+    }
+
+    pub fn find_worker(&self, name: &str) -> Result<WorkerRow> {
+        let sql = "SELECT id FROM workers WHERE name = ?";
+        if let Some(worker) = self.one(sql, [name], |row| row.get(0))? {
+            return Ok(worker);
+        }
+        let workers = self.workers()?;
+        let names: Vec<&str> = workers.iter().map(|worker| &*worker.name).collect();
+        Err(Error::NotFound(format!(
+            "there is no worker {name:?}; {}",
+            suggest::hint(name, &names)
+        )))
+    }
+
+    pub fn workers(&self) -> Result<Vec<v1::Worker>> {
+        let sql =
+            "SELECT name, state, slots, games, sandbox, leased, speed, forfeits, labels, version
+                   FROM workers ORDER BY name";
+        self.all(sql, [], |row| {
+            Ok(v1::Worker {
+                name: row.get(0)?,
+                state: row.get(1)?,
+                slots: row.get(2)?,
+                games: row.get(3)?,
+                sandbox: row.get(4)?,
+                leased: row.get(5)?,
+                speed: row.get(6)?,
+                forfeits: row.get(7)?,
+                flags: Vec::new(),
+                labels: from_json(&row.get::<_, String>(8)?)?,
+                version: row.get(9)?,
+            })
+        })
+    }
+}

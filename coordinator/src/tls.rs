@@ -1,0 +1,67 @@
+//! The coordinator's certificate: its own making, or the operator's.
+
+use std::fmt::Display;
+use std::path::Path;
+use std::sync::Arc;
+
+use rustls::ServerConfig;
+use rustls::pki_types::pem::PemObject;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer};
+use tokio_rustls::TlsAcceptor;
+
+use crate::error::{Error, Result};
+use crate::folder::write_private;
+
+pub struct Identity {
+    pub acceptor: TlsAcceptor,
+    pub fingerprint: String,
+}
+
+fn unusable(path: &Path, what: &str, cause: impl Display) -> Error {
+    Error::Invalid(format!(
+        "{} holds no usable {what}: {cause}",
+        path.display()
+    ))
+}
+
+impl Identity {
+    /// Both files are PEM, and may be the same one.
+    pub fn read(certificate: &Path, key: &Path) -> Result<Self> {
+        let chain = CertificateDer::pem_file_iter(certificate)
+            .and_then(Iterator::collect::<Result<Vec<_>, _>>);
+        let chain = chain.map_err(|error| unusable(certificate, "certificate", error))?;
+        let leaf = chain
+            .first()
+            .ok_or_else(|| unusable(certificate, "certificate", "PEM is expected"))?;
+        let fingerprint = matchfarm_proto::fingerprint(leaf);
+        let secret = PrivateKeyDer::from_pem_file(key)
+            .map_err(|error| unusable(key, "private key", error))?;
+        let mut config = ServerConfig::builder_with_provider(matchfarm_proto::crypto_provider())
+            .with_safe_default_protocol_versions()
+            .and_then(|builder| {
+                builder
+                    .with_no_client_auth()
+                    .with_single_cert(chain, secret)
+            })
+            .map_err(|error| unusable(key, "key for the certificate", error))?;
+        config.alpn_protocols = vec![b"h2".to_vec()];
+        Ok(Self {
+            acceptor: Arc::new(config).into(),
+            fingerprint,
+        })
+    }
+
+    /// Reads the folder's own certificate, making it first if there is none.
+    pub fn own(path: &Path) -> Result<Self> {
+        if !path.exists() {
+            let made = rcgen::generate_simple_self_signed(["matchfarm".to_owned()]);
+            let made =
+                made.map_err(|error| Error::Listen(format!("cannot make a certificate: {error}")))?;
+            write_private(
+                path,
+                (made.cert.pem() + &made.signing_key.serialize_pem()).as_bytes(),
+            )?;
+        }
+        Self::read(path, path)
+    }
+}

@@ -1,0 +1,156 @@
+//! Games, a page at a time, so that no export holds a snapshot or the archive in memory.
+
+use std::collections::VecDeque;
+
+use matchfarm_core::key::GameKey;
+use matchfarm_core::played::Reason;
+use matchfarm_core::suggest;
+use matchfarm_proto::v1;
+use prost::Message;
+use strum::VariantNames;
+
+use crate::error::{Error, Result};
+use crate::store::{GameFilter, Header, ResultFilter, Store};
+
+const PAGE_BYTES: usize = 512 << 10;
+
+/// What to send besides the moves.
+#[derive(Debug, Clone, Copy)]
+pub struct Detail {
+    pub dialogues: bool,
+    /// Only admins may read what brains wrote.
+    pub logs: bool,
+}
+
+fn complete(
+    store: &Store,
+    mut game: v1::StoredGame,
+    detail: Detail,
+    has_incidents: bool,
+) -> Result<v1::StoredGame> {
+    let played = game.played.get_or_insert_default();
+    if has_incidents || played.reason.parse().is_ok_and(Reason::is_forfeit) {
+        played.incidents = store.incidents(game.id)?;
+    }
+    if !detail.logs {
+        for incident in &mut played.incidents {
+            incident.dialogue.clear();
+            incident.stderr.clear();
+        }
+    } else if detail.dialogues {
+        played.dialogues = store.dialogues(game.id)?;
+    }
+    Ok(game)
+}
+
+pub fn game(store: &Store, id: u64, detail: Detail) -> Result<v1::StoredGame> {
+    complete(store, store.game(id)?, detail, true)
+}
+
+pub struct GameSearch {
+    tournaments: VecDeque<Header>,
+    filter: GameFilter,
+    detail: Detail,
+    after: Option<GameKey>,
+    to_skip: u64,
+    to_send: u64,
+}
+
+fn result_filter(word: &str, has_brain: bool) -> Result<ResultFilter> {
+    let filter = match word.to_lowercase().as_str() {
+        "win" => ResultFilter::Win,
+        "loss" => ResultFilter::Loss,
+        other => {
+            let hint = suggest::hint(word, &["first", "second", "draw", "win", "loss"]);
+            let winner = other
+                .parse()
+                .map_err(|_| Error::Invalid(format!("{word:?} is no result; {hint}")))?;
+            return Ok(ResultFilter::Winner(winner));
+        }
+    };
+    has_brain
+        .then_some(filter)
+        .ok_or_else(|| Error::Invalid(format!("the result {word:?} needs a brain to be seen from")))
+}
+
+fn reason_filter(word: &str) -> Result<Reason> {
+    word.parse().map_err(|_| {
+        Error::Invalid(format!(
+            "{word:?} is no reason; {}",
+            suggest::hint(word, Reason::VARIANTS)
+        ))
+    })
+}
+
+impl GameSearch {
+    pub fn begin(store: &Store, request: v1::ListGamesRequest, is_admin: bool) -> Result<Self> {
+        let (tournaments, only) = if request.all_tournaments {
+            (store.headers()?.into_iter().rev().collect(), None)
+        } else {
+            let header = store.find_tournament(&request.tournament)?;
+            let id = header.id;
+            (VecDeque::from([header]), Some(id))
+        };
+        for name in request.brain.iter().chain(&request.opponent) {
+            let names = store.brain_names(only)?;
+            if !names.contains(name) {
+                let hint =
+                    suggest::hint(name, &names.iter().map(String::as_str).collect::<Vec<_>>());
+                return Err(Error::NotFound(format!(
+                    "there is no brain {name:?}; {hint}"
+                )));
+            }
+        }
+        if let Some(worker) = &request.worker {
+            store.find_worker(worker)?;
+        }
+        let has_brain = request.brain.is_some();
+        let filter = GameFilter {
+            result: request
+                .result
+                .map(|word| result_filter(&word, has_brain))
+                .transpose()?,
+            reason: request.reason.as_deref().map(reason_filter).transpose()?,
+            brain: request.brain,
+            opponent: request.opponent,
+            worker: request.worker,
+            only_incidents: request.incidents,
+        };
+        Ok(Self {
+            tournaments,
+            filter,
+            detail: Detail {
+                dialogues: request.dialogues,
+                logs: is_admin,
+            },
+            after: None,
+            to_skip: request.offset,
+            to_send: request.limit.unwrap_or(u64::MAX),
+        })
+    }
+
+    /// Empty at the end.
+    pub fn next_page(&mut self, store: &Store) -> Result<Vec<v1::StoredGame>> {
+        let (mut page, mut bytes) = (Vec::new(), 0);
+        while let Some(header) = self.tournaments.front().filter(|_| self.to_send > 0) {
+            store.find_games(header, &self.filter, self.after, |game| {
+                self.after = game.key.map(Into::into);
+                if self.to_skip > 0 {
+                    self.to_skip -= 1;
+                    return Ok(true);
+                }
+                let game = complete(store, game, self.detail, self.filter.only_incidents)?;
+                bytes += game.encoded_len();
+                page.push(game);
+                self.to_send -= 1;
+                Ok(bytes < PAGE_BYTES && self.to_send > 0)
+            })?;
+            if bytes >= PAGE_BYTES {
+                break;
+            }
+            self.tournaments.pop_front();
+            self.after = None;
+        }
+        Ok(page)
+    }
+}

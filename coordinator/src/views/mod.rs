@@ -1,0 +1,80 @@
+//! What readers are shown, made from the store alone so that reading never waits for play.
+
+mod games;
+mod standings;
+mod workers;
+
+use matchfarm_core::formats;
+use matchfarm_proto::v1;
+
+pub use games::{Detail, GameSearch, game};
+pub use standings::{standings, table, warnings};
+pub use workers::workers;
+
+use crate::error::Result;
+use crate::store::{Header, Loaded, State, Store, TournamentId};
+
+/// What the store cannot know about the present.
+#[derive(Debug, Clone)]
+pub struct Present {
+    pub now_ms: i64,
+    /// A coordinator is running on the folder.
+    pub is_hosted: bool,
+    /// Why it cannot store results.
+    pub alarm: Option<String>,
+}
+
+pub fn interrupted(id: TournamentId) -> String {
+    format!("it was interrupted; `matchfarm resume {id}` carries on")
+}
+
+pub fn progress(store: &Store, header: &Header, present: &Present) -> Result<v1::Progress> {
+    if !formats::is_sequential_test(&header.definition.format) {
+        return Ok(outline(header, present));
+    }
+    Ok(progress_of(&store.load(header.clone())?, present))
+}
+
+pub fn progress_of(loaded: &Loaded, present: &Present) -> v1::Progress {
+    let sprt = loaded.competition.sprt().map(|status| v1::Sprt {
+        llr: status.llr,
+        verdict: status.verdict.map(|verdict| verdict.to_string()),
+        pairs: status.pairs.to_vec(),
+        lower_bound: status.lower_bound,
+        upper_bound: status.upper_bound,
+        elo: status.elo,
+        elo_low: status.elo_low,
+        elo_high: status.elo_high,
+        los: status.los,
+    });
+    v1::Progress {
+        sprt,
+        ..outline(&loaded.header, present)
+    }
+}
+
+fn outline(header: &Header, present: &Present) -> v1::Progress {
+    let hindrance = match present.is_hosted {
+        true => present.alarm.clone(),
+        false => Some(interrupted(header.id)),
+    };
+    let expected_end_ms = header.expected_end_ms.filter(|_| hindrance.is_none());
+    v1::Progress {
+        id: header.id,
+        name: header.definition.name.clone(),
+        game: header.definition.conditions.game.clone(),
+        format: header.definition.format.clone(),
+        state: header.state.to_string(),
+        games_played: header.games_played,
+        games_total: header.games_total,
+        seconds_left: expected_end_ms
+            .map(|end| ((end - present.now_ms).max(0) as f64 / 1e3).ceil()),
+        pause_cause: header.pause_cause.clone(),
+        waiting: hindrance
+            .or(header.waiting.clone())
+            .filter(|_| header.state == State::Running),
+        sprt: None,
+        seed: header.definition.seed,
+        created_at_ms: header.created_at_ms,
+    }
+}
