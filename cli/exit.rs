@@ -18,7 +18,12 @@ pub fn bad_input(message: impl Display) -> anyhow::Error {
 
 fn is_bad_input(cause: &(dyn std::error::Error + 'static)) -> bool {
     let code = cause.downcast_ref::<Status>().map(Status::code);
-    cause.is::<BadInput>() || matches!(code, Some(Code::InvalidArgument | Code::NotFound))
+    cause.is::<BadInput>()
+        || matches!(
+            cause.downcast_ref(),
+            Some(matchfarm_coordinator::Error::Invalid(_))
+        )
+        || matches!(code, Some(Code::InvalidArgument | Code::NotFound))
 }
 
 fn is_closed_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {

@@ -3,6 +3,10 @@
 mod book;
 mod commands;
 mod exit;
+mod farm;
+mod interrupts;
+mod local_worker;
+mod logging;
 mod output;
 mod worker_flags;
 
@@ -43,6 +47,7 @@ pub struct Global {
 
 fn main() -> ExitCode {
     let cli = Cli::parse();
+    logging::init(cli.command.is_service());
     cli.command
         .run(&cli.global)
         .unwrap_or_else(|error| exit::report(&error))

@@ -23,6 +23,14 @@ enum Sandbox {
 #[derive(clap::Args, Clone, Default)]
 #[command(next_help_heading = "Running brains on this machine")]
 pub struct WorkerFlags {
+    /// Something this machine has that a brain's `requires` may ask for; may be repeated
+    #[arg(
+        long = "label",
+        env = "MATCHFARM_LABELS",
+        value_name = "LABEL",
+        value_delimiter = ','
+    )]
+    labels: Vec<String>,
     /// How strictly brains are confined
     #[arg(
         long,
@@ -55,6 +63,13 @@ pub struct WorkerFlags {
 }
 
 impl WorkerFlags {
+    pub fn labels(&self) -> Vec<String> {
+        self.labels
+            .iter()
+            .map(|label| label.trim().to_owned())
+            .collect()
+    }
+
     pub fn host_options(&self, slots: usize, global: &Global) -> HostOptions {
         let usual_data = dirs::data_dir().map(|folder| folder.join("matchfarm"));
         let data: Vec<_> = global.data.iter().cloned().chain(usual_data).collect();

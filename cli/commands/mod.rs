@@ -1,7 +1,9 @@
 //! The subcommands, a module each.
 
+mod coordinator;
 pub mod export;
 mod supervise;
+mod worker;
 
 use std::process::ExitCode;
 
@@ -11,13 +13,23 @@ use crate::Global;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Schedule games for workers and keep the results
+    Coordinator(coordinator::Args),
+    /// Play games for a coordinator
+    Worker(worker::Args),
     #[command(name = matchfarm_worker::brains::SUPERVISE_COMMAND, hide = true)]
     Supervise(supervise::Args),
 }
 
 impl Command {
+    pub fn is_service(&self) -> bool {
+        matches!(self, Self::Coordinator(_) | Self::Worker(_))
+    }
+
     pub fn run(self, global: &Global) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Coordinator(args) => coordinator::run(args, global),
+            Self::Worker(args) => worker::run(args, global),
             Self::Supervise(args) => supervise::run(args, global),
         }
     }

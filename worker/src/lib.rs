@@ -1,4 +1,15 @@
 //! Takes games from a coordinator, runs their brains and referees them.
 
 pub mod brains;
+mod download;
+mod identity;
+pub mod ledger;
+mod link;
+mod shared;
+mod slots;
 pub mod tablebase;
+mod worker;
+
+pub use identity::machine_id;
+pub use link::Locator;
+pub use worker::{Options, Wish, Worker, WorkerError};

@@ -31,6 +31,7 @@ pub use abort::Abort;
 pub use files::FileSource;
 pub use host::{Host, HostError, HostOptions};
 pub use local_player::LocalPlayer;
+pub use machine::{cores, raise_descriptor_limit};
 pub use matchfarm_core::referee::Void;
 pub use sandbox::SandboxMode;
 pub use slot::{Entrant, Finished, Job, Slot};

@@ -1,0 +1,75 @@
+//! `matchfarm coordinator`: serves a data folder until it is told to stop.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::bail;
+use matchfarm_coordinator::{Coordinator, DEFAULT_ADDRESS, DataFolder, Mode, Options};
+use matchfarm_worker::brains::raise_descriptor_limit;
+use tracing::info;
+
+use crate::interrupts::Interrupts;
+use crate::local_worker::{LocalWorker, WorkerSettings};
+use crate::worker_flags::WorkerFlags;
+use crate::{Global, farm};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Where to serve gRPC; 0.0.0.0:7700 lets other machines join
+    #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
+    listen: String,
+    /// The host, or host and port, to put in join URLs [default: the one listened on]
+    #[arg(long, value_name = "ADDR")]
+    advertise: Option<String>,
+    /// Your own certificate, as PEM [default: one made in the data folder]
+    #[arg(long, value_name = "FILE", requires = "tls_key")]
+    tls_cert: Option<PathBuf>,
+    /// The private key of --tls-cert, as PEM
+    #[arg(long, value_name = "FILE", requires = "tls_cert")]
+    tls_key: Option<PathBuf>,
+    /// Also play this many games at once on this machine
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    slots: usize,
+    #[command(flatten)]
+    flags: WorkerFlags,
+}
+
+pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    // Each worker holds a connection.
+    raise_descriptor_limit();
+    let folder = DataFolder::new(farm::data_folder(global)?);
+    let options = Options {
+        listen: args.listen,
+        advertise: args.advertise,
+        certificate: args.tls_cert.zip(args.tls_key),
+    };
+    crate::block_on(async {
+        let lock = farm::lock_for_good(&folder).await?;
+        let mut interrupts = Interrupts::catch()?;
+        let coordinator = Coordinator::start(lock, Mode::Standing(options)).await?;
+        let serve = async {
+            let settings = WorkerSettings::plain(Some(args.slots), &args.flags);
+            let worker = (args.slots > 0)
+                .then(|| LocalWorker::start(settings, coordinator.local_url(), global));
+            let worker = worker.transpose()?;
+            info!(
+                "listening on {} with the data in {}",
+                coordinator.address(),
+                folder.path().display()
+            );
+            if interrupts.unless(coordinator.failed()).await.is_some() {
+                bail!(
+                    "the scheduler has crashed; nothing stored is lost, and a restart carries on"
+                );
+            }
+            info!("stopping; workers keep their games until the coordinator is back");
+            if let Some(worker) = worker {
+                worker.hand_back().await;
+            }
+            Ok(ExitCode::SUCCESS)
+        };
+        let outcome = serve.await;
+        coordinator.stop().await;
+        outcome
+    })
+}

@@ -1,0 +1,230 @@
+//! Finding the coordinator for a command, or starting one inside it.
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, bail};
+use matchfarm_coordinator::{Coordinator, DataFolder, Lock, Mode, Notice};
+use matchfarm_proto::v1::{AttachRequest, AttachResponse};
+use matchfarm_proto::{Client, JoinUrl};
+use tonic::Streaming;
+
+use crate::Global;
+use crate::exit::bad_input;
+use crate::local_worker::{LocalWorker, WorkerSettings};
+use crate::output;
+use crate::worker_flags::WorkerFlags;
+
+const RETRY_PAUSE: Duration = Duration::from_millis(25);
+/// A wait for the lock is mentioned once it lasts this long.
+const SHORT_WAIT: Duration = Duration::from_secs(3);
+
+/// What a command needs of the data folder when no coordinator is running on it.
+#[derive(Clone)]
+pub enum Need {
+    /// Only to read, which takes no lock.
+    Read,
+    Change,
+    /// A coordinator and a worker.
+    Play {
+        slots: Option<usize>,
+        flags: WorkerFlags,
+    },
+    /// A coordinator that outlives the command.
+    Detach,
+}
+
+pub struct Farm {
+    client: Client,
+    link: Link,
+}
+
+enum Link {
+    Standing,
+    /// The open call keeps another run's coordinator alive.
+    Guest {
+        _attachment: Box<Streaming<AttachResponse>>,
+    },
+    Reader(Coordinator, DataFolder),
+    Host(Coordinator, Option<LocalWorker>),
+}
+
+pub fn data_folder(global: &Global) -> anyhow::Result<PathBuf> {
+    let usual = || Some(dirs::data_dir()?.join("matchfarm"));
+    let folder = global.data.clone().or_else(usual);
+    let folder = folder
+        .ok_or_else(|| bad_input("there is no home folder to keep data in; give --data DIR"))?;
+    if folder.exists() && !folder.is_dir() {
+        return Err(bad_input(format!(
+            "{} is a file, not a data folder",
+            folder.display()
+        )));
+    }
+    Ok(folder)
+}
+
+/// The URL given with `--coordinator`. An empty one, as from an unset variable, counts as none.
+pub fn join_url(global: &Global) -> anyhow::Result<Option<JoinUrl>> {
+    let text = global
+        .coordinator
+        .as_deref()
+        .filter(|text| !text.trim().is_empty());
+    text.map(|text| text.parse().map_err(bad_input)).transpose()
+}
+
+/// Opens the farm for one piece of work, and closes it however that ends.
+pub fn with_client<T>(
+    global: &Global,
+    need: Need,
+    work: impl AsyncFnOnce(&Client) -> anyhow::Result<T>,
+) -> anyhow::Result<T> {
+    crate::block_on(async {
+        let farm = Farm::open(global, need).await?;
+        let outcome = work(farm.client()).await;
+        farm.close().await;
+        outcome
+    })
+}
+
+impl Farm {
+    pub async fn open(global: &Global, need: Need) -> anyhow::Result<Self> {
+        if let Some(url) = join_url(global)? {
+            return Self::connect(&url, Link::Standing).await;
+        }
+        let folder = DataFolder::new(data_folder(global)?);
+        let (began, mut has_said) = (Instant::now(), false);
+        loop {
+            let notice = folder.running_coordinator();
+            // An embedded coordinator would have to stay for a reader, so readers pass it by.
+            let usable = notice.filter(|notice| {
+                !notice.embedded || matches!(need, Need::Change | Need::Play { .. })
+            });
+            if let Some(notice) = usable
+                && let Ok(farm) = Self::join(&notice).await
+            {
+                return Ok(farm);
+            }
+            match need {
+                Need::Read => {
+                    let reader = Coordinator::read_only(folder.clone()).await?;
+                    return Self::connect(&reader.local_url(), Link::Reader(reader, folder)).await;
+                }
+                Need::Detach => {
+                    return Err(bad_input(format!(
+                        "no coordinator is running on {} to leave the tournament with; \
+                         start `matchfarm coordinator`, or give --coordinator URL",
+                        folder.path().display()
+                    )));
+                }
+                Need::Change | Need::Play { .. } => {}
+            }
+            if let Some(lock) = folder.try_lock()? {
+                return Self::host(lock, &need, global).await;
+            }
+            if began.elapsed() > SHORT_WAIT && !std::mem::replace(&mut has_said, true) {
+                output::note(format_args!(
+                    "Waiting for another matchfarm to finish with {}.",
+                    folder.path().display()
+                ));
+            }
+            tokio::time::sleep(RETRY_PAUSE).await;
+        }
+    }
+
+    async fn connect(url: &JoinUrl, link: Link) -> anyhow::Result<Self> {
+        let client = Client::connect(url).await?;
+        Ok(Self { client, link })
+    }
+
+    /// Fails if the coordinator is stopping, or if its notice is stale and something else has the port.
+    async fn join(notice: &Notice) -> anyhow::Result<Self> {
+        let mut farm = Self::connect(&notice.url(), Link::Standing).await?;
+        let mut admin = farm.client.admin();
+        let attaching = tokio::time::timeout(SHORT_WAIT, admin.attach(AttachRequest {}));
+        let attachment = attaching.await??.into_inner();
+        if notice.embedded {
+            farm.link = Link::Guest {
+                _attachment: Box::new(attachment),
+            };
+        }
+        Ok(farm)
+    }
+
+    async fn host(lock: Lock, need: &Need, global: &Global) -> anyhow::Result<Self> {
+        let Need::Play { slots, flags } = need else {
+            let coordinator = Coordinator::start(lock, Mode::Brief).await?;
+            return Self::connect(&coordinator.local_url(), Link::Host(coordinator, None)).await;
+        };
+        let coordinator = Coordinator::start(lock, Mode::Embedded).await?;
+        let url = coordinator.local_url();
+        match LocalWorker::start(WorkerSettings::plain(*slots, flags), url.clone(), global) {
+            Ok(worker) => Self::connect(&url, Link::Host(coordinator, Some(worker))).await,
+            Err(error) => {
+                coordinator.stop().await;
+                Err(error)
+            }
+        }
+    }
+
+    pub fn client(&self) -> &Client {
+        &self.client
+    }
+
+    /// No standing coordinator is involved, so Ctrl-C must pause a tournament and not just leave it.
+    pub fn is_local(&self) -> bool {
+        !matches!(self.link, Link::Standing)
+    }
+
+    /// Whether any coordinator is there to play a running tournament.
+    pub fn is_live(&self) -> bool {
+        match &self.link {
+            Link::Reader(_, folder) => folder.running_coordinator().is_some(),
+            _ => true,
+        }
+    }
+
+    /// An embedded coordinator first waits for the other runs that are attached to it.
+    pub async fn close(self) {
+        drop(self.client);
+        match self.link {
+            Link::Standing | Link::Guest { .. } => {}
+            Link::Reader(reader, _) => reader.stop().await,
+            Link::Host(coordinator, worker) => {
+                let alone =
+                    tokio::time::timeout(SHORT_WAIT / 10, coordinator.outlast_attachments());
+                if alone.await.is_err() {
+                    output::note("Staying to play for the other runs on this data folder.");
+                    coordinator.outlast_attachments().await;
+                }
+                if let Some(worker) = worker {
+                    worker.hand_back().await;
+                }
+                coordinator.stop().await;
+            }
+        }
+    }
+}
+
+/// Takes the folder's lock for a standing coordinator, waiting only for commands that end by themselves.
+pub async fn lock_for_good(folder: &DataFolder) -> anyhow::Result<Lock> {
+    let began = Instant::now();
+    loop {
+        if let Some(lock) = folder.try_lock().context("cannot use the data folder")? {
+            return Ok(lock);
+        }
+        let path = folder.path().display();
+        match folder.running_coordinator() {
+            Some(notice) if notice.embedded => bail!(
+                "a local run has a coordinator on {path} and holds its lock; let it end, or use another --data folder"
+            ),
+            Some(notice) => bail!(
+                "a coordinator is already running on {path}, at {}, and holds its lock",
+                notice.url().address
+            ),
+            None if began.elapsed() > SHORT_WAIT => {
+                bail!("another matchfarm holds the lock on {path}")
+            }
+            None => tokio::time::sleep(RETRY_PAUSE).await,
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! A worker inside this process.
+
+use std::time::Duration;
+
+use matchfarm_core::limits::MAX_SLOTS;
+use matchfarm_proto::JoinUrl;
+use matchfarm_worker::brains::{self, HostError};
+use matchfarm_worker::{Locator, Options, Wish, Worker, WorkerError};
+use tokio::sync::watch;
+use tokio::task::JoinHandle;
+
+use crate::Global;
+use crate::exit::bad_input;
+use crate::worker_flags::WorkerFlags;
+
+pub struct WorkerSettings<'a> {
+    /// One for each core if `None`.
+    pub slots: Option<usize>,
+    pub name: Option<String>,
+    pub exit_when_idle: Option<Duration>,
+    pub flags: &'a WorkerFlags,
+}
+
+pub struct LocalWorker {
+    wishes: watch::Sender<Wish>,
+    task: JoinHandle<Result<(), WorkerError>>,
+}
+
+impl<'a> WorkerSettings<'a> {
+    pub fn plain(slots: Option<usize>, flags: &'a WorkerFlags) -> Self {
+        Self {
+            slots,
+            name: None,
+            exit_when_idle: None,
+            flags,
+        }
+    }
+}
+
+impl LocalWorker {
+    pub fn start(
+        settings: WorkerSettings<'_>,
+        url: JoinUrl,
+        global: &Global,
+    ) -> anyhow::Result<Self> {
+        Self::start_with(settings, Box::new(move || Some(url.clone())), global)
+    }
+
+    pub fn start_with(
+        settings: WorkerSettings<'_>,
+        locator: Locator,
+        global: &Global,
+    ) -> anyhow::Result<Self> {
+        let slots = settings.slots.unwrap_or_else(brains::cores);
+        if !(1..=MAX_SLOTS as usize).contains(&slots) {
+            return Err(bad_input(format!("--slots must be from 1 to {MAX_SLOTS}")));
+        }
+        let options = Options {
+            name: settings.name,
+            labels: settings.flags.labels(),
+            exit_when_idle: settings.exit_when_idle,
+            host: settings.flags.host_options(slots, global),
+        };
+        let worker = Worker::new(options, locator).map_err(|error| match error {
+            WorkerError::Host(HostError::NoExeRunner(_) | HostError::AllowRead { .. }) => {
+                bad_input(error)
+            }
+            other => other.into(),
+        })?;
+        let (wishes, wished) = watch::channel(Wish::Work);
+        let task = tokio::spawn(worker.run(wished));
+        Ok(Self { wishes, task })
+    }
+
+    pub fn wish(&self, wish: Wish) {
+        self.wishes.send_replace(wish);
+    }
+
+    /// It may be cancelled and called again, until it has once returned.
+    pub async fn ended(&mut self) -> anyhow::Result<()> {
+        Ok((&mut self.task).await??)
+    }
+
+    /// Breaks off the games in play, and sends the results of those that have ended.
+    pub async fn hand_back(mut self) {
+        self.wish(Wish::HandBack);
+        if let Err(error) = self.ended().await {
+            tracing::warn!("{error}");
+        }
+    }
+}

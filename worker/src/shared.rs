@@ -1,0 +1,79 @@
+//! The ledger as the link and the slots share it.
+
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use rustix::time::{ClockId, clock_gettime};
+use tokio::sync::Notify;
+
+use crate::ledger::{Ledger, Task};
+
+pub struct Shared {
+    ledger: Mutex<Ledger>,
+    work: Condvar,
+    /// Signalled when the ledger may have something to send.
+    pub outgoing: Notify,
+    is_closed: AtomicBool,
+}
+
+/// Runs on while the machine sleeps, as the coordinator's clock does.
+pub fn now() -> Duration {
+    Duration::try_from(clock_gettime(ClockId::Boottime)).unwrap_or_default()
+}
+
+impl Shared {
+    pub fn new(ledger: Ledger) -> Self {
+        Self {
+            ledger: Mutex::new(ledger),
+            work: Condvar::new(),
+            outgoing: Notify::new(),
+            is_closed: AtomicBool::new(false),
+        }
+    }
+
+    /// For looking, and for changes that give neither the link nor a slot anything to do.
+    pub fn ledger(&self) -> MutexGuard<'_, Ledger> {
+        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    /// Changes the ledger, and wakes whoever that concerns.
+    pub fn update<T>(&self, change: impl FnOnce(&mut Ledger) -> T) -> T {
+        let mut ledger = self.ledger();
+        let outcome = change(&mut ledger);
+        if ledger.has_work() {
+            self.work.notify_one();
+        }
+        self.outgoing.notify_one();
+        outcome
+    }
+
+    /// `None` once `patience` has run out, or when the worker is ending.
+    pub fn next_task(&self, patience: Duration) -> Option<Task> {
+        let deadline = now() + patience;
+        let mut ledger = self.ledger();
+        while !self.is_closed() {
+            let now = now();
+            if let Some(task) = ledger.enter(now) {
+                if ledger.has_work() {
+                    self.work.notify_one();
+                }
+                return Some(task);
+            }
+            let woken = self.work.wait_timeout(ledger, deadline.checked_sub(now)?);
+            ledger = woken.unwrap_or_else(PoisonError::into_inner).0;
+        }
+        None
+    }
+
+    pub fn close(&self) {
+        let mut ledger = self.ledger();
+        ledger.hand_back();
+        self.is_closed.store(true, Ordering::Relaxed);
+        self.work.notify_all();
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.is_closed.load(Ordering::Relaxed)
+    }
+}

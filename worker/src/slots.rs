@@ -1,0 +1,92 @@
+//! The threads that play games and greet brains.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::thread;
+use std::time::{Duration, Instant};
+
+use matchfarm_core::tournament::Conditions;
+use matchfarm_proto::v1;
+
+use crate::brains::{Entrant, Host, Slot, Void};
+use crate::ledger::Errand;
+use crate::shared::{Shared, now};
+
+/// How long an idle slot keeps its brains running for another game.
+const WARMTH: Duration = Duration::from_secs(1);
+
+pub fn play_until_closed(mut slot: Slot, shared: &Shared) {
+    while !shared.is_closed() {
+        let Some(mut task) = shared.next_task(WARMTH) else {
+            slot.rest();
+            continue;
+        };
+        loop {
+            let began = Instant::now();
+            // A bug that one game meets must neither take the slot nor keep the lease for ever.
+            let outcome = catch_unwind(AssertUnwindSafe(|| slot.play(&task.job, &task.abort)));
+            let outcome = outcome.unwrap_or_else(|_| {
+                slot.rest();
+                Err(Void(
+                    "the referee panicked; the worker's log says where".into(),
+                ))
+            });
+            let next = shared
+                .ledger()
+                .finish(&task, outcome, began.elapsed(), now());
+            match next {
+                Some(next) => task = next,
+                None => break,
+            }
+            shared.outgoing.notify_one();
+        }
+        if task.connects {
+            slot.hang_up();
+        }
+        shared.update(|ledger| ledger.leave(task.ticket));
+    }
+}
+
+pub fn run_errand(errand: Errand, host: Arc<Host>, shared: Arc<Shared>) {
+    tokio::task::spawn_blocking(move || match errand {
+        Errand::Forget(tournament) => host.forget(&tournament),
+        Errand::Greet {
+            ticket,
+            tournament,
+            conditions,
+            entrants,
+        } => {
+            let greetings = greet_all(&host, &tournament, &conditions, &entrants);
+            shared.update(|ledger| ledger.greeted(ticket, greetings));
+        }
+    });
+}
+
+/// All at once, since each that is not there takes seconds.
+fn greet_all(
+    host: &Arc<Host>,
+    tournament: &str,
+    conditions: &Conditions,
+    entrants: &[Entrant],
+) -> Vec<v1::Greeting> {
+    thread::scope(|scope| {
+        let greet = |entrant| {
+            (
+                entrant,
+                scope.spawn(move || host.greet(tournament, conditions, entrant)),
+            )
+        };
+        let threads: Vec<_> = entrants.iter().map(greet).collect();
+        let answers = threads.into_iter().map(|(entrant, thread)| {
+            let answer = thread
+                .join()
+                .unwrap_or_else(|_| Err("the greeting panicked".into()));
+            v1::Greeting {
+                brain: entrant.number,
+                name: answer.clone().ok().flatten(),
+                failure: answer.err(),
+            }
+        });
+        answers.collect()
+    })
+}

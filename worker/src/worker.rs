@@ -1,0 +1,153 @@
+//! Starting a worker, and the ways in which it ends.
+
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::time::Duration;
+
+use tokio::runtime::Handle;
+use tokio::sync::watch;
+use tokio::time::{Instant, sleep};
+use tracing::{info, warn};
+
+use crate::brains::{Host, HostError, HostOptions};
+use crate::download::Downloads;
+use crate::identity::{hello, host_name, measure_speed};
+use crate::ledger::Ledger;
+use crate::link::{Link, Locator};
+use crate::shared::{Shared, now};
+use crate::slots::play_until_closed;
+
+const TICK: Duration = Duration::from_millis(100);
+/// How long finished games get to reach the coordinator when the worker must go at once.
+const LAST_CHANCE: Duration = Duration::from_secs(3);
+/// Supervisors end the brains of a slot that takes longer than this to stop.
+const SLOT_WAIT: Duration = Duration::from_secs(3);
+
+#[derive(Debug, thiserror::Error)]
+pub enum WorkerError {
+    #[error(transparent)]
+    Host(#[from] HostError),
+    #[error("cannot start a thread for each slot: {0}")]
+    Threads(std::io::Error),
+    #[error("cannot join the coordinator: {0}")]
+    Refused(String),
+    #[error("the coordinator is of another version ({0}); upgrade this worker to match it")]
+    Incompatible(String),
+}
+
+pub struct Options {
+    /// The machine's name if `None`.
+    pub name: Option<String>,
+    pub labels: Vec<String>,
+    pub exit_when_idle: Option<Duration>,
+    pub host: HostOptions,
+}
+
+/// What the operator wants of a worker.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Wish {
+    Work,
+    /// Finish the games in play, then end.
+    Drain,
+    /// Hand all games back and end.
+    HandBack,
+}
+
+pub struct Worker {
+    link: Link,
+    slots: Vec<JoinHandle<()>>,
+    exit_when_idle: Option<Duration>,
+}
+
+impl Worker {
+    /// Checks the machine and starts the slots. It must be called inside a tokio runtime.
+    pub fn new(options: Options, locator: Locator) -> Result<Self, WorkerError> {
+        let (client, current) = watch::channel(None);
+        let downloads = Downloads {
+            runtime: Handle::current(),
+            client: current,
+        };
+        let host = Host::new(options.host, Arc::new(downloads))?;
+        let name = options.name.unwrap_or_else(host_name);
+        let hello = hello(name, options.labels, measure_speed(), &host);
+        info!(
+            "worker {} has {} slots; sandbox: {}",
+            hello.name, hello.slots, hello.sandbox
+        );
+        let shared = Arc::new(Shared::new(Ledger::new(hello)));
+        let slots = (0..host.slots()).map(|index| {
+            let (slot, shared) = (host.slot(index), shared.clone());
+            let thread = thread::Builder::new().name(format!("slot {index}"));
+            thread.spawn(move || play_until_closed(slot, &shared))
+        });
+        Ok(Self {
+            slots: slots
+                .collect::<Result<_, _>>()
+                .map_err(WorkerError::Threads)?,
+            link: Link {
+                locator,
+                shared,
+                host,
+                client,
+            },
+            exit_when_idle: options.exit_when_idle,
+        })
+    }
+
+    pub async fn run(self, wishes: watch::Receiver<Wish>) -> Result<(), WorkerError> {
+        let shared = self.link.shared.clone();
+        let outcome = tokio::select! {
+            outcome = self.link.run() => outcome,
+            () = supervise(&shared, wishes, self.exit_when_idle) => Ok(()),
+        };
+        shared.close();
+        let deadline = Instant::now() + SLOT_WAIT;
+        while !self.slots.iter().all(JoinHandle::is_finished) && Instant::now() < deadline {
+            sleep(Duration::from_millis(2)).await;
+        }
+        outcome
+    }
+}
+
+/// Applies wishes and deadlines, connected or not. Returns if the link takes too long to end.
+async fn supervise(
+    shared: &Shared,
+    mut wishes: watch::Receiver<Wish>,
+    exit_when_idle: Option<Duration>,
+) {
+    let (mut last_busy, mut give_up) = (Instant::now(), None);
+    let mut tickets_seen = 0;
+    loop {
+        let (is_empty, tickets) = {
+            let mut ledger = shared.ledger();
+            ledger.check_lapse(now());
+            (ledger.is_empty(), ledger.tickets_taken())
+        };
+        if !is_empty || tickets != tickets_seen {
+            (last_busy, tickets_seen) = (Instant::now(), tickets);
+        }
+        let wish = *wishes.borrow_and_update();
+        if wish == Wish::HandBack {
+            shared.update(Ledger::hand_back);
+        } else if wish == Wish::Drain
+            || exit_when_idle.is_some_and(|limit| last_busy.elapsed() > limit)
+        {
+            shared.update(Ledger::drain);
+        }
+        if wish == Wish::HandBack || shared.ledger().is_done() {
+            let deadline = *give_up.get_or_insert(Instant::now() + LAST_CHANCE);
+            if Instant::now() > deadline {
+                if !is_empty {
+                    warn!(
+                        "leaving without the coordinator's word; what it lacks will be played again"
+                    );
+                }
+                return;
+            }
+        }
+        tokio::select! {
+            Ok(()) = wishes.changed() => {}
+            () = sleep(TICK) => {}
+        }
+    }
+}
