@@ -22,7 +22,7 @@ const MAX_NODES: usize = 100_000;
 /// The moves kept at each node below the root.
 const MAX_BRANCHES: usize = 24;
 const PLAYOUT_PLIES: usize = 16;
-const EXPLORATION: f64 = 0.7;
+const EXPLORATION: f64 = 0.25;
 /// The evaluation that stands for three chances in four.
 const CLEAR_LEAD: f64 = 300.0;
 
@@ -140,10 +140,21 @@ pub(super) fn choose(
     tree.choice()
 }
 
+fn expected_points(side: Side, position: &dyn Position) -> f64 {
+        let value = value_for(side, position, 0);
+        let lead = match plies_to_end(value) {
+            Some(_) => f64::from(value.signum()),
+            None => f64::from(value) / (f64::from(value.abs()) + CLEAR_LEAD),
+        };
+        0.5 + lead / 2.0
+    }
+
 impl Tree<'_, '_> {
     /// Walks down to a leaf, plays on from it, and carries the result back up.
     fn grow(&mut self, root: &dyn Position) {
         let mut position = root.boxed_clone();
+        // On a wide board, ranking a node's moves costs as much as many playouts.
+        let patience = self.nodes[0].children().len() as u32 / 32;
         let (mut path, mut at) = (vec![0], 0);
         while let Some(child) = self.select(at) {
             at = child;
@@ -151,7 +162,7 @@ impl Tree<'_, '_> {
             position.play(self.nodes[at].legal);
             self.budget.spend();
             let node = &self.nodes[at];
-            let ripe = node.visits > 0 && node.proof.is_none() && node.children.is_empty();
+            let ripe = node.visits > patience && node.proof.is_none() && node.children.is_empty();
             if ripe && self.nodes.len() < MAX_NODES {
                 self.expand(at, position.as_ref(), MAX_BRANCHES);
             }
@@ -222,8 +233,10 @@ impl Tree<'_, '_> {
         chosen.map(|(at, _)| at).or(node.children().next())
     }
 
-    /// The points that `side` can expect after some random moves.
+    /// The points that `side` can expect: half by the position as it stands, since random moves
+    /// overlook threats, and half by where some random moves lead.
     fn playout(&mut self, position: &mut dyn Position, side: Side) -> f64 {
+        let at_first = expected_points(side, position);
         let mut moves = Vec::new();
         // Either side may have the last move, which many evaluations favour.
         for _ in 0..PLAYOUT_PLIES + self.dice.below(2) {
@@ -235,12 +248,7 @@ impl Tree<'_, '_> {
             }
             self.budget.spend();
         }
-        let value = value_for(side, position, 0);
-        let lead = match plies_to_end(value) {
-            Some(_) => f64::from(value.signum()),
-            None => f64::from(value) / (f64::from(value.abs()) + CLEAR_LEAD),
-        };
-        0.5 + lead / 2.0
+        (at_first + expected_points(side, position)) / 2.0
     }
 
     fn choice(&self) -> Option<Choice> {
