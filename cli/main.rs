@@ -7,7 +7,9 @@ mod farm;
 mod interrupts;
 mod local_worker;
 mod logging;
+mod listen;
 mod output;
+mod protocol_flag;
 mod worker_flags;
 
 use std::path::PathBuf;

@@ -1,6 +1,8 @@
 //! The subcommands, a module each.
 
 mod coordinator;
+mod brain;
+mod bridge;
 pub mod export;
 mod supervise;
 mod worker;
@@ -17,6 +19,10 @@ pub enum Command {
     Coordinator(coordinator::Args),
     /// Play games for a coordinator
     Worker(worker::Args),
+    /// Run a built-in brain as a program of its own
+    Brain(brain::Args),
+    /// Put a pipe brain on a TCP port, with a process for each connection
+    Bridge(bridge::Args),
     #[command(name = matchfarm_worker::brains::SUPERVISE_COMMAND, hide = true)]
     Supervise(supervise::Args),
 }
@@ -30,6 +36,8 @@ impl Command {
         match self {
             Self::Coordinator(args) => coordinator::run(args, global),
             Self::Worker(args) => worker::run(args, global),
+            Self::Brain(args) => brain::run(args, global),
+            Self::Bridge(args) => bridge::run(args, global),
             Self::Supervise(args) => supervise::run(args, global),
         }
     }

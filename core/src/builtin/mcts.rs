@@ -141,13 +141,13 @@ pub(super) fn choose(
 }
 
 fn expected_points(side: Side, position: &dyn Position) -> f64 {
-        let value = value_for(side, position, 0);
-        let lead = match plies_to_end(value) {
-            Some(_) => f64::from(value.signum()),
-            None => f64::from(value) / (f64::from(value.abs()) + CLEAR_LEAD),
-        };
-        0.5 + lead / 2.0
-    }
+    let value = value_for(side, position, 0);
+    let lead = match plies_to_end(value) {
+        Some(_) => f64::from(value.signum()),
+        None => f64::from(value) / (f64::from(value.abs()) + CLEAR_LEAD),
+    };
+    0.5 + lead / 2.0
+}
 
 impl Tree<'_, '_> {
     /// Walks down to a leaf, plays on from it, and carries the result back up.

@@ -47,7 +47,10 @@ struct Hub {
 }
 
 /// A capture is its ends and then the captured squares, so routes that take the same pieces are one.
-fn write_move(text: &mut String, MoveDetails { from, to, captured }: MoveDetails) -> fmt::Result {
+pub(crate) fn write_move(
+    text: &mut String,
+    MoveDetails { from, to, captured }: MoveDetails,
+) -> fmt::Result {
     let joint = if captured.is_empty() { '-' } else { 'x' };
     write!(text, "{from}{joint}{to}")?;
     captured
@@ -55,7 +58,7 @@ fn write_move(text: &mut String, MoveDetails { from, to, captured }: MoveDetails
         .try_for_each(|square| write!(text, "x{square}"))
 }
 
-fn read_details(text: &str) -> Option<MoveDetails> {
+pub(crate) fn read_details(text: &str) -> Option<MoveDetails> {
     let mut squares = text.split(['-', 'x']).map(|square| square.parse().ok());
     let (from, to) = (squares.next()??, squares.next()??);
     let mut captured: Vec<u32> = squares.collect::<Option<_>>()?;

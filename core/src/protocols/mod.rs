@@ -9,7 +9,7 @@ mod engine;
 mod framing;
 mod gomocup;
 mod gtp;
-mod hub;
+pub(crate) mod hub;
 mod native;
 mod nboard;
 mod options;
@@ -23,7 +23,7 @@ mod xboard;
 
 pub use engine::{Engine, EngineSettings};
 pub(crate) use framing::Framer;
-pub(crate) use words::first_word;
+pub(crate) use words::{first_word, value};
 
 use std::sync::Arc;
 

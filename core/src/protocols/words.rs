@@ -25,7 +25,7 @@ pub(super) fn pairs(mut line: &str) -> impl Iterator<Item = (&str, &str)> {
 }
 
 /// The value of `key` among the [`pairs`] of a line.
-pub(super) fn value<'a>(line: &'a str, key: &str) -> Option<&'a str> {
+pub(crate) fn value<'a>(line: &'a str, key: &str) -> Option<&'a str> {
     pairs(line)
         .find(|(name, _)| *name == key)
         .map(|(_, value)| value)

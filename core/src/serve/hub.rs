@@ -5,23 +5,13 @@ use super::{Dialect, GO_ON, Heard, QUIT, number, time};
 use crate::game::Move;
 use crate::games::downcast_position;
 use crate::games::draughts::{DraughtsPosition, MoveDetails};
+use crate::protocols::hub::{read_details, write_move};
+use crate::protocols::value;
 
 #[derive(Default)]
 pub(super) struct Hub {
     /// The answer to `go ponder`, which must wait until it is called for.
     held: Option<String>,
-}
-
-/// The value in `key=value` or `key="two words"`.
-fn value<'a>(pairs: &'a str, key: &str) -> Option<&'a str> {
-    let key = format!("{key}=");
-    let mut places = pairs.match_indices(&key).map(|(at, _)| at);
-    let at = places.find(|&at| at == 0 || pairs[..at].ends_with(' '))?;
-    let rest = &pairs[at + key.len()..];
-    match rest.strip_prefix('"') {
-        Some(quoted) => quoted.split('"').next(),
-        None => rest.split(' ').next(),
-    }
 }
 
 /// Turns the side to move and 50 squares into a FEN.
@@ -48,24 +38,10 @@ fn details(session: &Session, legal: Move) -> MoveDetails {
         .details(legal)
 }
 
-/// A move's ends, then the squares of the pieces that it takes.
-fn spell(MoveDetails { from, to, captured }: MoveDetails) -> String {
-    let taken: String = captured.iter().map(|square| format!("x{square}")).collect();
-    format!(
-        "{from}{}{to}{taken}",
-        if taken.is_empty() { '-' } else { 'x' }
-    )
-}
-
 fn take_move(session: &mut Session, text: &str) -> Result<(), String> {
-    let squares = text.split(['-', 'x']).map(number);
-    let mut squares = squares.collect::<Result<Vec<u32>, _>>()?;
-    let (ends, captured) = squares.split_at_mut_checked(2).ok_or("bad move")?;
-    captured.sort_unstable();
-    let found = session.position().legal_moves().into_iter().find(|&legal| {
-        let details = details(session, legal);
-        [details.from, details.to] == *ends && details.captured == captured
-    });
+    let wanted = read_details(text).ok_or("bad move")?;
+    let mut moves = session.position().legal_moves().into_iter();
+    let found = moves.find(|&legal| details(session, legal) == wanted);
     session.play(found.ok_or("illegal move")?);
     Ok(())
 }
@@ -94,7 +70,8 @@ fn limits(pairs: &str) -> Result<Limits, String> {
 /// The `done` line.
 fn search(session: &mut Session) -> Result<String, String> {
     let thought = session.think()?;
-    let text = spell(details(session, thought.legal));
+    let mut text = String::new();
+    write_move(&mut text, details(session, thought.legal)).map_err(|error| error.to_string())?;
     if let Some(evaluation) = thought.evaluation {
         let (depth, score) = (evaluation.depth, decimal(evaluation.score));
         session.say(format_args!("info depth={depth} score={score} pv={text}"));

@@ -4,6 +4,7 @@
 //! on the brain that is to move, so that a ply costs one write, one poll and one read.
 
 mod abort;
+mod bridge;
 mod command;
 mod connection;
 mod diagnosis;
@@ -28,6 +29,7 @@ mod timing;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use abort::Abort;
+pub use bridge::{Bridge, Remains};
 pub use files::FileSource;
 pub use host::{Host, HostError, HostOptions};
 pub use local_player::LocalPlayer;

@@ -1,0 +1,10 @@
+//! The value of `--protocol`.
+
+use matchfarm_core::brain::ProtocolKind;
+use matchfarm_core::suggest;
+use strum::VariantNames;
+
+pub fn parse(text: &str) -> Result<ProtocolKind, String> {
+    let unknown = |_| suggest::hint(text, ProtocolKind::VARIANTS);
+    text.trim().parse().map_err(unknown)
+}
