@@ -16,7 +16,7 @@ pub fn bad_input(message: impl Display) -> anyhow::Error {
     BadInput(message.to_string()).into()
 }
 
-fn is_bad_input(cause: &(dyn std::error::Error + 'static)) -> bool {
+pub fn is_bad_input(cause: &(dyn std::error::Error + 'static)) -> bool {
     let code = cause.downcast_ref::<Status>().map(Status::code);
     cause.is::<BadInput>()
         || matches!(

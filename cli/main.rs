@@ -11,6 +11,10 @@ mod listen;
 mod output;
 mod protocol_flag;
 mod worker_flags;
+mod settings;
+mod submission;
+mod tournament_file;
+mod upload;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -14,6 +14,8 @@ pub const MAX_PLIES: u32 = 100_000;
 pub const MAX_MESSAGE: usize = 32 << 20;
 /// Bytes in one uploaded file, and in all the files of one brain.
 pub const MAX_UPLOAD: u64 = 2 << 30;
+/// Bytes that one archive may unpack to.
+pub const MAX_UNPACKED: u64 = 512 << 20;
 /// Files of one brain.
 pub const MAX_FILES: usize = 10_000;
 /// Bytes of one line from a brain; the rest is dropped.

@@ -1,0 +1,99 @@
+//! A brain's command as its user wrote it, split into words.
+
+use anyhow::Result;
+
+use super::kinds;
+use crate::settings::{Place, Setting};
+
+/// Stands for each submission's file in the settings of a directory.
+pub const FILE: &str = "{file}";
+/// Stands for the port on which a brain is to listen.
+pub const PORT: &str = "{port}";
+
+#[derive(Debug, Clone)]
+pub struct Command {
+    pub program: String,
+    pub arguments: Vec<String>,
+    /// Before splitting, which drops backslashes.
+    pub typed: String,
+    pub place: Place,
+}
+
+impl Command {
+    pub fn read(setting: &Setting) -> Result<Self> {
+        if setting.is_list() {
+            let word = |item: &Setting| item.word().map(str::to_owned);
+            let words: Vec<_> = setting.items().iter().map(word).collect::<Result<_>>()?;
+            return Self::new(words.join(" "), words, setting);
+        }
+        let text = setting.script()?;
+        // The path of a file needs no second pair of quotes for its spaces.
+        if setting.place.resolve(text).is_file() {
+            return Self::new(text.to_owned(), vec![text.to_owned()], setting);
+        }
+        let words = shlex::split(text)
+            .ok_or_else(|| setting.error(format!("a quote is not closed in {text:?}")))?;
+        let is_operator = |word: &&String| {
+            ["|", "||", "&&", "&", ";", "<", ">", ">>", "2>", "2>&1"].contains(&word.as_str())
+                && text.split_whitespace().any(|unquoted| unquoted == *word)
+        };
+        if let Some(operator) = words.iter().find(is_operator) {
+            return Err(setting.error(format!(
+                "no shell runs a command, so {operator} has no meaning there; put it in a script"
+            )));
+        }
+        Self::new(text.to_owned(), words, setting)
+    }
+
+    fn new(typed: String, words: Vec<String>, setting: &Setting) -> Result<Self> {
+        let mut words = words.into_iter();
+        let program = words.next().filter(|program| !program.is_empty());
+        Ok(Self {
+            program: program.ok_or_else(|| setting.error("command is empty"))?,
+            arguments: words.collect(),
+            typed,
+            place: setting.place.clone(),
+        })
+    }
+
+    pub fn words(&self) -> impl Iterator<Item = &str> {
+        let words = [&self.program].into_iter().chain(&self.arguments);
+        words.map(String::as_str)
+    }
+
+    pub fn mentions(&self, placeholder: &str) -> bool {
+        self.words().any(|word| word.contains(placeholder))
+    }
+
+    /// The index of the argument that an interpreter is to run, where that is plain to see.
+    pub fn script(&self) -> Option<usize> {
+        if !kinds::is_interpreter(&self.program) {
+            return None;
+        }
+        let ends_search = |word: &String| {
+            ["-c", "-e", "-m", "-cp", "-classpath"].contains(&word.as_str())
+                || !word.starts_with('-')
+        };
+        let index = self.arguments.iter().position(ends_search)?;
+        let word = &self.arguments[index];
+        let is_path = kinds::is_code(word) || word.contains('/');
+        (is_path && !word.contains('=')).then_some(index)
+    }
+
+    /// The word after which the brain is named: `bot.py` in `python3 bot.py`.
+    pub fn subject(&self) -> &str {
+        let is_operand = |word: &&String| !word.starts_with('-') && !word.contains(['=', ' ']);
+        let module = || {
+            let mut words = self.arguments.iter();
+            match words.position(|word| ["-cp", "-classpath"].contains(&word.as_str())) {
+                Some(_) => words.skip(1).find(is_operand),
+                None => self.arguments.iter().find(is_operand),
+            }
+        };
+        match self.script() {
+            Some(index) => &self.arguments[index],
+            None if kinds::is_interpreter(&self.program) => module().unwrap_or(&self.program),
+            None => &self.program,
+        }
+    }
+}

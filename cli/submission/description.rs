@@ -1,0 +1,196 @@
+//! The keys that describe a brain, in a `[[brain]]` table, a `brain.toml` or a flag.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use matchfarm_core::brain::{LineEnding, ProtocolKind};
+use matchfarm_core::builtin;
+use matchfarm_core::time_control::TimeControl;
+
+use super::address::{Addresses, looks_like_address};
+use super::command::Command;
+use crate::settings::{Place, Setting};
+
+const MAX_THREADS: u32 = 4096;
+const MAX_CAPACITY: u32 = 100_000;
+
+/// What was said about one brain, or about several alike. Later settings replace earlier ones.
+#[derive(Debug, Clone, Default)]
+pub struct Description {
+    pub name: Option<String>,
+    pub builtin: Option<String>,
+    pub address: Option<Addresses>,
+    pub directory: Option<Setting>,
+    pub command: Option<Command>,
+    pub folder: Option<Setting>,
+    pub build: Option<(String, Place)>,
+    pub env: BTreeMap<String, String>,
+    pub protocol: Option<ProtocolKind>,
+    pub options: Vec<EngineOption>,
+    pub time: Option<TimeControl>,
+    pub threads: Option<u32>,
+    pub requires: Vec<String>,
+    pub restart: bool,
+    pub line_ending: Option<LineEnding>,
+    pub capacity: Option<u32>,
+    pub reconnect: Option<bool>,
+}
+
+#[derive(Debug, Clone)]
+pub struct EngineOption {
+    pub name: String,
+    pub value: String,
+    pub place: Place,
+}
+
+/// The keys that say what plays. The first that a table has decides which others it may have.
+const SOURCES: &[&str] = &["builtin", "address", "directory", "folder", "command"];
+const PROGRAMS: &[&str] = &["directory", "folder", "command"];
+const ENGINES: &[&str] = &["address", "directory", "folder", "command"];
+
+struct Key {
+    name: &'static str,
+    goes_with: &'static [&'static str],
+    set: fn(&mut Description, &Setting) -> Result<()>,
+}
+
+macro_rules! key {
+    ($name:ident, $goes_with:expr, |$setting:ident| $value:expr) => {
+        Key {
+            name: stringify!($name),
+            goes_with: $goes_with,
+            set: |description, $setting| {
+                description.$name = $value.into();
+                Ok(())
+            },
+        }
+    };
+}
+
+const KEYS: &[Key] = &[
+    key!(name, SOURCES, |it| it.name()?),
+    key!(builtin, &["builtin"], |it| it.parse(builtin::canonical)?),
+    key!(address, &["address"], |it| it.parse(Addresses::parse)?),
+    key!(directory, &["directory"], |it| it.clone()),
+    key!(folder, &["folder"], |it| it.clone()),
+    key!(command, PROGRAMS, |it| Command::read(it)?),
+    key!(build, PROGRAMS, |it| build(it)?),
+    key!(env, PROGRAMS, |it| environment(it)?),
+    key!(protocol, ENGINES, |it| it.choice::<ProtocolKind>()?),
+    key!(line_ending, ENGINES, |it| it.choice::<LineEnding>()?),
+    key!(time, SOURCES, |it| it.parse(str::parse::<TimeControl>)?),
+    key!(threads, SOURCES, |it| it.number(1..=MAX_THREADS)?),
+    key!(requires, SOURCES, |it| labels(it)?),
+    key!(restart, SOURCES, |it| it.boolean()?),
+    key!(capacity, &["address"], |it| it.number(1..=MAX_CAPACITY)?),
+    key!(reconnect, &["address"], |it| it.boolean()?),
+    Key {
+        name: "options",
+        goes_with: ENGINES,
+        set: Description::add_options,
+    },
+];
+
+fn build(setting: &Setting) -> Result<(String, Place)> {
+    Ok((setting.script()?.to_owned(), setting.place.clone()))
+}
+
+fn labels(setting: &Setting) -> Result<Vec<String>> {
+    setting.items().iter().map(Setting::name).collect()
+}
+
+fn environment(setting: &Setting) -> Result<BTreeMap<String, String>> {
+    let variable = |entry: Setting| {
+        if entry.key.is_empty() || entry.key.contains(|c: char| c == '=' || c.is_control()) {
+            return Err(entry.error(format!("{:?} cannot be a variable's name", entry.key)));
+        }
+        let value = entry.scalar()?;
+        Ok((entry.key, value))
+    };
+    setting.entries()?.into_iter().map(variable).collect()
+}
+
+fn key_for(setting: &Setting) -> Result<&'static Key> {
+    let key = KEYS.iter().find(|key| key.name == setting.key);
+    key.ok_or_else(|| setting.unknown_key(&KEYS.iter().map(|key| key.name).collect::<Vec<_>>()))
+}
+
+impl Description {
+    pub fn has_key(name: &str) -> bool {
+        KEYS.iter().any(|key| key.name == name)
+    }
+
+    pub fn set(&mut self, setting: &Setting) -> Result<()> {
+        (key_for(setting)?.set)(self, setting)
+    }
+
+    /// These defaults with a `[[brain]]` table, or with a `BRAIN` as on the command line.
+    pub fn with(&self, brain: &Setting) -> Result<Self> {
+        let settings = match brain.is_table() {
+            true => brain.entries()?,
+            false => vec![typed(brain)?],
+        };
+        let mut description = self.clone();
+        for setting in &settings {
+            description.set(setting)?;
+        }
+        let is_given = |name: &&str| settings.iter().any(|setting| setting.key == *name);
+        let Some(source) = SOURCES.iter().copied().find(is_given) else {
+            return Err(brain.error(format!("a brain needs one of {}", SOURCES.join(", "))));
+        };
+        for setting in &settings {
+            if !key_for(setting)?.goes_with.contains(&source) {
+                return Err(setting.error(format!("{} does not go with {source}", setting.key)));
+            }
+        }
+        Ok(description)
+    }
+
+    fn add_options(&mut self, setting: &Setting) -> Result<()> {
+        for entry in setting.entries()? {
+            if entry.key.trim().is_empty() || entry.key.contains(char::is_control) {
+                return Err(entry.error(format!("{:?} cannot be an option's name", entry.key)));
+            }
+            let option = EngineOption {
+                value: entry.scalar()?,
+                name: entry.key,
+                place: entry.place,
+            };
+            let mut earlier = self.options.iter_mut();
+            match earlier.find(|earlier| earlier.name.eq_ignore_ascii_case(&option.name)) {
+                Some(earlier) => *earlier = option,
+                None => self.options.push(option),
+            }
+        }
+        Ok(())
+    }
+
+    /// The cores that a program's `Threads` option asks for.
+    pub fn threads_option(&self) -> Option<u32> {
+        let mut options = self.options.iter();
+        let option = options.find(|option| option.name.eq_ignore_ascii_case("threads"))?;
+        let threads: u32 = option.value.trim().parse().ok()?;
+        Some(threads.clamp(1, MAX_THREADS))
+    }
+}
+
+/// The setting that a `BRAIN` stands for.
+fn typed(brain: &Setting) -> Result<Setting> {
+    let text = brain.script()?;
+    let path = brain.place.resolve(text);
+    let prefix = text.split(':').next().unwrap_or_default();
+    // A folder called `stockfish` must not hide the program of that name.
+    let is_on_path = || !text.contains('/') && super::program::is_installed(text);
+    let key = if prefix.trim().eq_ignore_ascii_case("builtin") {
+        "builtin"
+    } else if path.join(super::entry::OWN_SETTINGS).is_file() {
+        "folder"
+    } else if path.is_dir() && !is_on_path() {
+        "directory"
+    } else if !path.exists() && looks_like_address(text) {
+        "address"
+    } else {
+        "command"
+    };
+    Ok(Setting::untyped(key, text, brain.place.clone()))
+}

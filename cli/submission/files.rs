@@ -1,0 +1,144 @@
+//! The files of a submission, copied as they are hashed so that later changes cannot reach them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::fs::File;
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::{FileExt, PermissionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use matchfarm_core::limits::MAX_UPLOAD;
+use matchfarm_core::units::size_text;
+use matchfarm_proto::FILE_CHUNK;
+use matchfarm_worker::brains::FileSource;
+
+use super::header::Header;
+
+/// This machine failed, which no brain is to be blamed for.
+#[derive(Debug, thiserror::Error)]
+#[error("cannot keep a copy in the temporary folder (TMPDIR names another): {0}")]
+pub struct SpoolError(io::Error);
+
+/// A file's content, once it is in [`LocalFiles`].
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Stored {
+    pub digest: String,
+    pub size: u64,
+    pub executable: bool,
+    pub header: Header,
+}
+
+/// Contents by digest. They lie end to end in one temporary file without a name, so that nothing
+/// is left behind however the process ends, and no archive entry ever becomes a path.
+#[derive(Debug, Default)]
+pub struct LocalFiles {
+    spool: Option<Arc<File>>,
+    end: u64,
+    contents: BTreeMap<String, Content>,
+    by_path: HashMap<PathBuf, Stored>,
+}
+
+/// A stretch of the spool, as an iterator over its chunks.
+#[derive(Debug, Clone)]
+pub struct Content {
+    spool: Arc<File>,
+    start: u64,
+    pub size: u64,
+}
+
+impl Iterator for Content {
+    type Item = io::Result<Vec<u8>>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let mut chunk = vec![0; self.size.min(FILE_CHUNK as u64) as usize];
+        let read = self.spool.read_exact_at(&mut chunk, self.start);
+        self.start += chunk.len() as u64;
+        self.size -= chunk.len() as u64;
+        (!chunk.is_empty()).then(|| read.map(|()| chunk))
+    }
+}
+
+impl LocalFiles {
+    pub fn contents(&self) -> &BTreeMap<String, Content> {
+        &self.contents
+    }
+
+    pub fn add_file(&mut self, path: &Path) -> Result<Stored> {
+        if let Some(stored) = self.by_path.get(path) {
+            return Ok(stored.clone());
+        }
+        let unreadable = || format!("cannot read {}", path.display());
+        let metadata = path.metadata().with_context(unreadable)?;
+        ensure!(
+            metadata.len() <= MAX_UPLOAD,
+            "{} is larger than {}, the most that can be shipped",
+            path.display(),
+            size_text(MAX_UPLOAD)
+        );
+        let file = File::open(path).with_context(unreadable)?;
+        let mut stored = self.add(file.take(MAX_UPLOAD)).with_context(unreadable)?;
+        stored.executable = metadata.permissions().mode() & 0o111 != 0;
+        self.by_path.insert(path.to_owned(), stored.clone());
+        Ok(stored)
+    }
+
+    pub(super) fn add(&mut self, mut reader: impl Read) -> Result<Stored> {
+        let spool = match &self.spool {
+            Some(spool) => spool,
+            None => (self.spool).insert(tempfile::tempfile().map_err(SpoolError)?.into()),
+        };
+        let mut hasher = blake3::Hasher::new();
+        let mut head = Vec::new();
+        let mut buffer = [0; 64 << 10];
+        loop {
+            let chunk = match reader.read(&mut buffer) {
+                Ok(0) => break,
+                Ok(length) => &buffer[..length],
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                Err(error) => return Err(error.into()),
+            };
+            let written = spool.write_all_at(chunk, self.end + hasher.count());
+            written.map_err(SpoolError)?;
+            hasher.update(chunk);
+            head.extend(chunk.iter().take(Header::LENGTH - head.len()));
+        }
+        let (digest, size) = (hasher.finalize().to_hex().to_string(), hasher.count());
+        if !self.contents.contains_key(&digest) {
+            let (spool, start) = (spool.clone(), self.end);
+            (self.contents).insert(digest.clone(), Content { spool, start, size });
+            self.end += size;
+        }
+        Ok(Stored {
+            digest,
+            size,
+            executable: false,
+            header: Header::of(&head),
+        })
+    }
+
+    /// Runs `work`, and forgets the files that it added if it fails.
+    pub(super) fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Result<T>) -> Result<T> {
+        let end = self.end;
+        work(self).inspect_err(|_| {
+            (self.contents).retain(|_, content| content.start + content.size <= end);
+            (self.by_path).retain(|_, stored| self.contents.contains_key(&stored.digest));
+            self.end = end;
+        })
+    }
+
+    /// Forgets every content that is not `wanted`, so that it is not uploaded.
+    pub fn retain(&mut self, wanted: impl Fn(&str) -> bool) {
+        self.contents.retain(|digest, _| wanted(digest));
+        self.by_path.clear();
+    }
+}
+
+impl FileSource for LocalFiles {
+    fn fetch(&self, digest: &str, into: &mut dyn Write) -> Result<(), String> {
+        let content = self.contents.get(digest).cloned();
+        let mut chunks = content.ok_or_else(|| format!("no file has the digest {digest}"))?;
+        let copied = chunks.try_for_each(|chunk| into.write_all(&chunk?));
+        copied.map_err(|error| error.to_string())
+    }
+}

@@ -1,0 +1,380 @@
+//! From what users say about brains to [`Brain`]s and the files that travel with them.
+
+mod address;
+mod archive;
+mod choice;
+mod command;
+mod description;
+mod directory;
+mod entry;
+mod files;
+mod header;
+mod kinds;
+mod names;
+mod program;
+mod remarks;
+mod tree;
+
+use std::collections::{HashMap, HashSet};
+use std::path::Path;
+
+use anyhow::{Context, Result};
+use matchfarm_core::brain::{Brain, ProtocolKind, Remote, Source};
+use matchfarm_core::game::Game;
+use matchfarm_core::limits::MAX_BRAINS;
+use matchfarm_core::protocols;
+use matchfarm_core::tournament::Conditions;
+
+use self::address::Addresses;
+use self::command::{Command, PORT};
+pub use self::description::Description;
+use self::files::SpoolError;
+pub use self::files::{Content, LocalFiles};
+use self::names::Name;
+use self::program::{Packed, Packer, Scope};
+pub use self::remarks::Remarks;
+use self::tree::{Owner, Tree};
+use crate::output;
+use crate::settings::{Place, Setting};
+
+/// Characters kept of the reason why a submission cannot run.
+const MAX_CAUSE: usize = 1000;
+
+/// Where the games will be played, which decides what can be known to fail.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Reach {
+    /// Only here. With `exe_runner`, Windows programs can run too.
+    ThisMachine { exe_runner: bool },
+    /// On a standing coordinator's workers, which may have programs that this machine lacks.
+    Farm,
+}
+
+/// The one brain that a `BRAIN` names, to be run on this machine. A folder is one submission.
+pub fn one_brain(
+    text: &str,
+    game: &dyn Game,
+    protocol: Option<ProtocolKind>,
+) -> Result<(Brain, LocalFiles)> {
+    one_brain_within(
+        Reach::ThisMachine { exe_runner: true },
+        text,
+        game,
+        protocol,
+    )
+}
+
+/// Like [`one_brain`], for a brain that may play elsewhere.
+pub fn one_brain_within(
+    reach: Reach,
+    text: &str,
+    game: &dyn Game,
+    protocol: Option<ProtocolKind>,
+) -> Result<(Brain, LocalFiles)> {
+    let typed = typed_brain(text, &current_folder()?);
+    let defaults = Description {
+        protocol,
+        ..Description::default()
+    };
+    let mut description = defaults.with(&typed)?;
+    description.folder = description.folder.or(description.directory.take());
+    let conditions = Conditions::new(game.spec());
+    Remarks::printed(|remarks| {
+        let mut field = Field::new(game, &conditions, false, reach, remarks);
+        field.add(&description, &typed.place)?;
+        let count = field.entrants.len();
+        match (field.entrants.pop(), count) {
+            (Some(entrant), 1) => Ok((entrant.brain, field.files)),
+            _ => Err(typed.error(format!("this names {count} brains, where one is needed"))),
+        }
+    })
+}
+
+pub fn current_folder() -> Result<std::path::PathBuf> {
+    std::env::current_dir().context("cannot find the current folder")
+}
+
+/// A `BRAIN` of the command line.
+pub fn typed_brain(text: &str, folder: &Path) -> Setting {
+    Setting::untyped(
+        "brain",
+        text,
+        Place::new(&format!("brain {text:?}"), folder),
+    )
+}
+
+/// The brains of a tournament, as they are gathered.
+pub struct Field<'a> {
+    game: &'a dyn Game,
+    conditions: &'a Conditions,
+    has_openings: bool,
+    reach: Reach,
+    files: LocalFiles,
+    entrants: Vec<Entrant>,
+    /// By address, since one with room for a single connection cannot meet itself.
+    capacities: HashMap<String, u32>,
+    remarks: &'a mut Remarks,
+}
+
+struct Entrant {
+    name: Name,
+    brain: Brain,
+    place: Place,
+}
+
+/// Makes an error the user's mistake at `place`, unless this machine is at fault.
+fn refusal(error: anyhow::Error, place: &Place) -> anyhow::Error {
+    match error.is::<SpoolError>() {
+        true => error,
+        false => place.error(format!("{error:#}")),
+    }
+}
+
+impl Description {
+    fn name_or(&self, default: impl FnOnce() -> Name) -> Name {
+        self.name.clone().map_or_else(default, Name::Given)
+    }
+}
+
+impl<'a> Field<'a> {
+    pub fn new(
+        game: &'a dyn Game,
+        conditions: &'a Conditions,
+        has_openings: bool,
+        reach: Reach,
+        remarks: &'a mut Remarks,
+    ) -> Self {
+        Self {
+            game,
+            conditions,
+            has_openings,
+            reach,
+            files: LocalFiles::default(),
+            entrants: Vec::new(),
+            capacities: HashMap::new(),
+            remarks,
+        }
+    }
+
+    fn make_room(&self, more: usize, place: &Place) -> Result<()> {
+        match self.entrants.len() + more {
+            ..=MAX_BRAINS => Ok(()),
+            count => Err(place.error(format!(
+                "this makes {count} brains, and a tournament has at most {MAX_BRAINS}"
+            ))),
+        }
+    }
+
+    /// Adds the brains of one `[[brain]]` table or `BRAIN`, which was written at `place`.
+    pub fn add(&mut self, description: &Description, place: &Place) -> Result<()> {
+        self.make_room(1, place)?;
+        if let Some(spec) = &description.builtin {
+            let name = description.name_or(|| Name::default(spec, []));
+            let mut brain = Brain::new(name.short(), Source::Builtin(spec.clone()));
+            brain.time = description.time;
+            brain.requires.clone_from(&description.requires);
+            self.enter(name, brain, place)
+        } else if let Some(addresses) = &description.address {
+            self.add_addresses(addresses, description, place)
+        } else if let Some(directory) = &description.directory {
+            self.add_directory(directory, description)
+        } else if let Some(folder) = &description.folder {
+            self.add_whole(&folder.path()?, description.clone(), place)
+        } else if let Some(command) = &description.command {
+            self.add_command(command, description, place)
+        } else {
+            Err(place.error("nothing says what is to play"))
+        }
+    }
+
+    fn add_addresses(
+        &mut self,
+        addresses: &Addresses,
+        description: &Description,
+        place: &Place,
+    ) -> Result<()> {
+        self.make_room(addresses.ports.len(), place)?;
+        let capacity = description.capacity.unwrap_or(1);
+        let reconnect = description.reconnect.unwrap_or(true);
+        if capacity > 1 && !reconnect {
+            return Err(
+                place.error("reconnect = false means one connection, so capacity must be 1")
+            );
+        }
+        let machine = addresses.is_loopback().then(matchfarm_worker::machine_id);
+        for port in addresses.ports.clone() {
+            let address = addresses.with_port(port);
+            let earlier = self.capacities.insert(address.clone(), capacity);
+            if earlier.is_some_and(|earlier| earlier.min(capacity) == 1) {
+                return Err(place.error(format!(
+                    "{address} is entered twice; to meet itself it needs capacity = 2"
+                )));
+            }
+            let name = match &description.name {
+                Some(name) if addresses.ports.len() == 1 => Name::Given(name.clone()),
+                Some(name) => Name::numbered(name, port),
+                None => Name::default(&address, []),
+            };
+            let options = description.options.iter();
+            let packed = Packed {
+                source: Source::Remote(Remote {
+                    address,
+                    capacity,
+                    reconnect,
+                    machine: machine.clone(),
+                    ask_name: description.name.is_none(),
+                }),
+                options: options
+                    .map(|it| (it.name.clone(), it.value.clone()))
+                    .collect(),
+            };
+            let brain = self.brain(&name, packed, description);
+            self.enter(name, brain, place)?;
+        }
+        Ok(())
+    }
+
+    fn add_command(
+        &mut self,
+        command: &Command,
+        description: &Description,
+        place: &Place,
+    ) -> Result<()> {
+        let path = command.place.resolve(&command.program);
+        if kinds::is_archive(&command.program) && command.arguments.is_empty() && path.is_file() {
+            let description = Description {
+                command: None,
+                ..description.clone()
+            };
+            return self.add_whole(&path, description, place);
+        }
+        let mut packer = Packer {
+            field: self,
+            tree: Tree::default(),
+            mirrors: None,
+            build: description.build.as_ref().map(|(build, _)| build.clone()),
+        };
+        if let Some((build, place)) = &description.build {
+            let shipped = packer.ship_sources(build, place);
+            shipped.map_err(|error| refusal(error, place))?;
+        }
+        let packed = (packer.command(command, Scope::Beside, ""))
+            .and_then(|words| packer.finish(words, description))
+            .map_err(|error| refusal(error, &command.place))?;
+        if let (Some((_, place)), Source::Program(program)) = (&description.build, &packed.source)
+            && program.files.is_empty()
+        {
+            self.remarks.warn(format!(
+                "{place}: build will run in an empty folder; add folder = \"…\""
+            ));
+        }
+        let name = description.name_or(|| Name::of_path(&command.place.resolve(command.subject())));
+        let brain = self.brain(&name, packed, description);
+        self.enter(name, brain, place)
+    }
+
+    /// A folder or archive that the organiser named, and so can be asked to put right.
+    fn add_whole(
+        &mut self,
+        path: &Path,
+        mut description: Description,
+        place: &Place,
+    ) -> Result<()> {
+        let packed = (self.pack_entry(path, Owner::Organiser, &mut description))
+            .with_context(|| path.display().to_string())
+            .map_err(|error| refusal(error, place))?;
+        let name = description.name_or(|| Name::of_path(path));
+        let brain = self.brain(&name, packed, &description);
+        self.enter(name, brain, place)
+    }
+
+    /// Whatever is wrong with a submission is kept as its cause, and holds up no one else.
+    fn add_submission(
+        &mut self,
+        name: Name,
+        packed: Result<Packed>,
+        description: &Description,
+        shared: &Description,
+        place: &Place,
+    ) -> Result<()> {
+        let broken = |cause: String| Packed {
+            source: Source::Broken(output::safe_line(&cause).chars().take(MAX_CAUSE).collect()),
+            options: Vec::new(),
+        };
+        let packed = match packed {
+            Err(error) if error.is::<SpoolError>() => return Err(error),
+            packed => packed.unwrap_or_else(|error| broken(format!("{error:#}"))),
+        };
+        let mut brain = self.brain(&name, packed, description);
+        if brain.protocol != self.protocol(shared)
+            && let Err(cause) = self.admit(&brain)
+        {
+            brain = self.brain(&name, broken(cause), shared);
+        }
+        self.enter(name, brain, place)
+    }
+
+    fn protocol(&self, description: &Description) -> ProtocolKind {
+        let listens = description.address.is_some()
+            || (description.command.as_ref()).is_some_and(|command| command.mentions(PORT));
+        description.protocol.unwrap_or_else(|| match listens {
+            true => ProtocolKind::Native,
+            false => protocols::usual(self.game),
+        })
+    }
+
+    fn brain(&self, name: &Name, packed: Packed, description: &Description) -> Brain {
+        // Only a program that a worker starts uses that worker's cores.
+        let threads = match packed.source {
+            Source::Program(_) => description.threads.or(description.threads_option()),
+            _ => None,
+        };
+        Brain {
+            name: name.short().to_owned(),
+            source: packed.source,
+            protocol: self.protocol(description),
+            options: packed.options,
+            time: description.time,
+            threads: threads.unwrap_or(1),
+            requires: description.requires.clone(),
+            restart: description.restart,
+            line_ending: description.line_ending,
+        }
+    }
+
+    fn admit(&self, brain: &Brain) -> Result<(), String> {
+        protocols::admit(brain, self.game, self.conditions, self.has_openings)
+    }
+
+    fn enter(&mut self, name: Name, brain: Brain, place: &Place) -> Result<()> {
+        self.admit(&brain).map_err(|why| place.error(why))?;
+        let place = place.clone();
+        self.entrants.push(Entrant { name, brain, place });
+        Ok(())
+    }
+
+    /// Settles the names, and says which brains are known to lose all their games.
+    pub fn finish(mut self) -> Result<(Vec<Brain>, LocalFiles)> {
+        let wanted: Vec<&Name> = self.entrants.iter().map(|entrant| &entrant.name).collect();
+        let names = names::settle(&wanted).map_err(|index| {
+            let Entrant { name, place, .. } = &self.entrants[index];
+            place.error(format!("two brains are named {:?}", name.short()))
+        })?;
+        let named = |(entrant, name): (Entrant, _)| Brain {
+            name,
+            ..entrant.brain
+        };
+        let brains: Vec<Brain> = self.entrants.into_iter().zip(names).map(named).collect();
+        for brain in &brains {
+            if let Source::Broken(cause) = &brain.source {
+                self.remarks.warn(format!(
+                    "{} cannot start, and will lose: {cause}",
+                    brain.name
+                ));
+            }
+        }
+        let files = brains.iter().flat_map(Brain::files);
+        let digests: HashSet<&str> = files.map(|file| file.digest.as_str()).collect();
+        self.files.retain(|digest| digests.contains(digest));
+        Ok((brains, self.files))
+    }
+}

@@ -1,0 +1,310 @@
+//! Making a [`Program`] of a command: the files that its words name go into its working folder.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail, ensure};
+use matchfarm_core::brain::{Program, Source};
+use matchfarm_core::builtin;
+
+use super::command::{Command, FILE};
+use super::description::Description;
+use super::files::Stored;
+use super::header::Header;
+use super::tree::{Owner, Tree, inner_path};
+use super::{Field, Reach, kinds};
+use crate::settings::{Place, missing};
+
+/// Where the words of a command are looked for.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Scope {
+    /// In the working folder and nowhere else.
+    Entrant,
+    /// Likewise, but for paths that plainly lead out of it.
+    Submission,
+    /// In the working folder, then beside the tournament file.
+    Folder,
+    /// Beside the tournament file, then in the working folder.
+    Beside,
+}
+
+/// A brain's source, and its options with the paths of shipped files.
+pub struct Packed {
+    pub source: Source,
+    pub options: Vec<(String, String)>,
+}
+
+pub struct Packer<'a, 'game> {
+    pub field: &'a mut Field<'game>,
+    pub tree: Tree,
+    /// The folder on this machine that the working folder mirrors, if it is not the file's own.
+    pub mirrors: Option<PathBuf>,
+    pub build: Option<String>,
+}
+
+/// Whether a worker on this machine would find a bare name.
+pub fn is_installed(name: &str) -> bool {
+    which::which(name).is_ok() || Path::new("/usr/games").join(name).is_file()
+}
+
+/// How a working folder's file is started when no command says.
+pub fn usual_command(path: &str) -> Vec<String> {
+    let interpreter: &[&str] = match path {
+        _ if kinds::has_suffix(path, ".py") => &["python3"],
+        _ if kinds::has_suffix(path, ".jar") => &["java", "-jar"],
+        _ => &[],
+    };
+    let interpreter = interpreter.iter().map(|&word| word.to_owned());
+    interpreter.chain([format!("./{path}")]).collect()
+}
+
+impl Packer<'_, '_> {
+    /// `word` as the brain must spell it, if it names a file or folder. That is then shipped.
+    fn locate(&mut self, word: &str, place: &Place, scope: Scope) -> Result<Option<String>> {
+        let inner = inner_path(word).filter(|_| !word.starts_with("~/"));
+        let is_inside = inner.as_ref().is_some_and(|path| self.tree.has(path));
+        let looks_outside = match scope {
+            _ if word.is_empty() || kinds::is_system_path(word) => false,
+            Scope::Entrant => false,
+            Scope::Submission => inner.is_none(),
+            Scope::Folder => !is_inside,
+            Scope::Beside => true,
+        };
+        if looks_outside && let Some(path) = self.ship(word, place)? {
+            let is_unmoved = inner.as_ref() == Some(&path) && !word.contains("..");
+            return Ok(Some(if is_unmoved {
+                word.to_owned()
+            } else {
+                format!("./{path}")
+            }));
+        }
+        Ok(is_inside.then(|| word.to_owned()))
+    }
+
+    fn ship(&mut self, word: &str, place: &Place) -> Result<Option<String>> {
+        let path = place.resolve(word);
+        let files = &mut self.field.files;
+        let shipped = if path.is_file() {
+            Tree::of_file("", files.add_file(&path)?)
+        } else if path.is_dir() && !word.starts_with(['/', '~']) {
+            Tree::of_folder(&path, Owner::Organiser, files)?
+        } else {
+            // An absolute folder, such as that of the tablebases, is each worker's own.
+            return Ok(None);
+        };
+        let mut roots = self.mirrors.as_deref().into_iter().chain([&*place.folder]);
+        let below = roots.find_map(|root| inner_path(path.strip_prefix(root).ok()?.to_str()?));
+        let name = || {
+            path.file_name()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into_owned()
+        };
+        self.tree
+            .graft(&below.unwrap_or_else(name), shipped)
+            .map(Some)
+    }
+
+    /// Refuses a program that this machine lacks, unless other machines may play.
+    fn expect_on_workers(&mut self, problem: String) -> Result<()> {
+        ensure!(self.field.reach == Reach::Farm, problem);
+        self.field
+            .remarks
+            .warn(format!("{problem}; workers must have it"));
+        Ok(())
+    }
+
+    fn not_found(&self, word: &str, command: &Command, scope: Scope) -> String {
+        match (scope, inner_path(word), &self.mirrors) {
+            (Scope::Entrant, None, _) => format!("{word} is outside the submission"),
+            (Scope::Entrant | Scope::Submission, Some(_), _) => {
+                format!("the submission has no file {word}")
+            }
+            (_, Some(inner), Some(folder)) => missing(&folder.join(inner), &command.typed),
+            _ => missing(&command.place.resolve(word), &command.typed),
+        }
+    }
+
+    /// The first word of a command, as the worker must have it.
+    pub fn program(&mut self, command: &Command, scope: Scope) -> Result<String> {
+        let word = command.program.as_str();
+        let path = command.place.resolve(word);
+        let is_bare = !word.contains('/');
+        if kinds::is_system_path(word) {
+            if !path.is_file() {
+                self.expect_on_workers(missing(&path, word))?;
+            }
+            return Ok(word.to_owned());
+        }
+        let is_own = |packer: &Self| inner_path(word).is_some_and(|own| packer.tree.has(&own));
+        if !is_bare && kinds::is_interpreter(word) && scope != Scope::Entrant && !is_own(self) {
+            // Not made canonical: a virtual environment's python is known by the path of its link.
+            let in_folder = self.mirrors.iter().map(|folder| folder.join(word));
+            let Some(found) = in_folder.chain([path]).find(|path| path.is_file()) else {
+                bail!(self.not_found(word, command, Scope::Beside));
+            };
+            return Ok(found.to_string_lossy().into_owned());
+        }
+        if is_bare && (self.tree.get(word).is_none() && is_installed(word)) {
+            return Ok(word.to_owned());
+        }
+        let is_folder = scope == Scope::Beside && path.is_dir();
+        ensure!(
+            is_bare || !is_folder,
+            "{} is a folder; name it with folder or directory",
+            path.display()
+        );
+        let is_installable = is_bare && (kinds::is_interpreter(word) || self.build.is_none());
+        let located = match is_folder {
+            true => None,
+            false => self.locate(word, &command.place, scope)?,
+        };
+        match located {
+            Some(found) if found.contains('/') => Ok(found),
+            Some(found) => Ok(format!("./{found}")),
+            None if is_installable && !kinds::is_code(word) && !command.typed.contains('\\') => {
+                let cure = match builtin::canonical(word) {
+                    Ok(spec) => format!(" (the built-in brain is builtin:{spec})"),
+                    Err(_) if word.contains('=') => " (variables go in env)".to_owned(),
+                    Err(_) => String::new(),
+                };
+                self.expect_on_workers(format!(
+                    "{word} is neither a file here nor a program on PATH or in /usr/games{cure}"
+                ))?;
+                Ok(word.to_owned())
+            }
+            None => match inner_path(word).filter(|_| self.build.is_some()) {
+                Some(built) => Ok(format!("./{built}")),
+                None => bail!(self.not_found(word, command, scope)),
+            },
+        }
+    }
+
+    fn argument(&mut self, command: &Command, index: usize, scope: Scope) -> Result<String> {
+        let (word, place) = (&command.arguments[index], &command.place);
+        if let Some(found) = self.locate(word, place, scope)? {
+            return Ok(found);
+        }
+        if command.script() == Some(index) && self.build.is_none() {
+            let is_installed = kinds::is_system_path(word);
+            ensure!(is_installed, self.not_found(word, command, scope));
+            if !Path::new(word).exists() {
+                self.expect_on_workers(missing(Path::new(word), word))?;
+            }
+        }
+        if let Some((flag, value)) = word.split_once('=')
+            && let Some(found) = self.locate(value, place, scope)?
+        {
+            return Ok(format!("{flag}={found}"));
+        }
+        let previous = command.words().nth(index).unwrap_or_default();
+        if !["-cp", "-classpath"].contains(&previous) {
+            return Ok(word.clone());
+        }
+        let part = |part: &str| {
+            Ok(self
+                .locate(part, place, scope)?
+                .unwrap_or_else(|| part.into()))
+        };
+        Ok(word
+            .split(':')
+            .map(part)
+            .collect::<Result<Vec<_>>>()?
+            .join(":"))
+    }
+
+    /// The words of a command. `file` is the submission's file, for `{file}`.
+    pub fn command(&mut self, command: &Command, scope: Scope, file: &str) -> Result<Vec<String>> {
+        let mut words = Vec::new();
+        for (index, word) in command.words().enumerate() {
+            words.push(match index.checked_sub(1) {
+                _ if word.contains(FILE) => {
+                    ensure!(!file.is_empty(), "{FILE} has a meaning only with directory");
+                    word.replace(FILE, file)
+                }
+                None => self.program(command, scope)?,
+                Some(argument) => self.argument(command, argument, scope)?,
+            });
+        }
+        // `bot.py` alone is no command to a shell, but there is only one thing that it can mean.
+        if !command.program.contains('/')
+            && let Some(path) = self.first_file(&words).map(|(path, _)| path)
+        {
+            words.splice(..1, usual_command(&path));
+        }
+        Ok(words)
+    }
+
+    /// Ships what a build step names, for a brain that has no folder to be shipped whole.
+    pub fn ship_sources(&mut self, build: &str, place: &Place) -> Result<()> {
+        for word in shlex::split(build).unwrap_or_default() {
+            if inner_path(&word).is_some() && place.resolve(&word).is_file() {
+                self.locate(&word, place, Scope::Beside)?;
+            }
+        }
+        Ok(())
+    }
+
+    fn first_file(&self, words: &[String]) -> Option<(String, &Stored)> {
+        let path = inner_path(words.first().filter(|word| word.contains('/'))?)?;
+        self.tree.get(&path).map(|stored| (path, stored))
+    }
+
+    /// The platform that a shipped program needs, or why it cannot start.
+    fn platform(&self, path: &str, stored: &Stored) -> Result<Option<String>, String> {
+        let cannot = |why: &str| Err(format!("{path} {why}"));
+        let local = match self.field.reach {
+            Reach::ThisMachine { exe_runner } => Some(exe_runner),
+            Reach::Farm => None,
+        };
+        match stored.header {
+            _ if stored.size == 0 => cannot("is empty"),
+            Header::Windows if local == Some(false) => {
+                cannot("is a Windows program; give --exe-runner wine to run it")
+            }
+            Header::Windows => Ok(Some("windows".to_owned())),
+            Header::MacOs => cannot("is a macOS program; workers need one built for Linux"),
+            Header::DamagedScript(why) => cannot(why),
+            Header::Other => cannot(
+                "is not a program: it has no interpreter line, such as #!/usr/bin/env python3",
+            ),
+            _ if !stored.executable => cannot("has no run bit; make it executable with chmod +x"),
+            Header::Linux(processor) if local.is_some() && processor != std::env::consts::ARCH => {
+                cannot(&format!(
+                    "is built for {processor}, which this machine is not"
+                ))
+            }
+            Header::Linux(processor) => Ok(Some(format!("linux-{processor}"))),
+            Header::Script => Ok(None),
+        }
+    }
+
+    pub fn finish(mut self, command: Vec<String>, description: &Description) -> Result<Packed> {
+        let scope = if self.mirrors.is_some() {
+            Scope::Folder
+        } else {
+            Scope::Beside
+        };
+        let mut options = Vec::new();
+        for option in &description.options {
+            let found = self.locate(&option.value, &option.place, scope)?;
+            options.push((
+                option.name.clone(),
+                found.unwrap_or_else(|| option.value.clone()),
+            ));
+        }
+        // A build may replace the program, so what is there now says nothing.
+        let program = self.first_file(&command).filter(|_| self.build.is_none());
+        let platform = program.map_or(Ok(None), |(path, stored)| self.platform(&path, stored));
+        let source = match platform {
+            Ok(platform) => Source::Program(Program {
+                command,
+                files: self.tree.into_shipped()?,
+                build: self.build,
+                env: description.env.clone(),
+                platform,
+            }),
+            Err(cause) => Source::Broken(cause),
+        };
+        Ok(Packed { source, options })
+    }
+}

@@ -1,0 +1,38 @@
+//! What the user should hear about a submission that is nevertheless taken.
+
+use std::collections::HashSet;
+
+use crate::output;
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash)]
+enum Remark {
+    Note(String),
+    Warning(String),
+}
+
+#[derive(Debug, Default)]
+pub struct Remarks(Vec<Remark>);
+
+impl Remarks {
+    /// Runs `work` and prints each of its remarks once. They may also explain why it failed.
+    pub fn printed<T>(work: impl FnOnce(&mut Self) -> T) -> T {
+        let mut remarks = Self::default();
+        let outcome = work(&mut remarks);
+        let mut said = HashSet::new();
+        for remark in remarks.0.iter().filter(|&remark| said.insert(remark)) {
+            match remark {
+                Remark::Note(text) => output::note(format!("note: {}", output::safe_line(text))),
+                Remark::Warning(text) => output::warn(output::safe_line(text)),
+            }
+        }
+        outcome
+    }
+
+    pub fn note(&mut self, text: String) {
+        self.0.push(Remark::Note(text));
+    }
+
+    pub fn warn(&mut self, text: String) {
+        self.0.push(Remark::Warning(text));
+    }
+}

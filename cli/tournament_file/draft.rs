@@ -1,0 +1,185 @@
+//! A tournament while its settings come in, and the checks that need all of them.
+
+use std::collections::HashMap;
+use std::path::Path;
+use std::sync::Arc;
+
+use anyhow::Result;
+use matchfarm_core::competition::{Competition, Plan};
+use matchfarm_core::game::Game;
+use matchfarm_core::tournament::{Conditions, Openings, Tournament};
+use matchfarm_core::{formats, suggest};
+
+use super::Submission;
+use super::keys::KEYS;
+use super::openings::OpeningSource;
+use crate::settings::{Place, Setting, missing};
+use crate::submission::{Description, Field, Reach, Remarks};
+use crate::{book, exit};
+
+/// Seeds below this survive programs that read JSON numbers as floating point.
+const EXACT_SEEDS: u64 = 1 << 53;
+
+pub struct Draft {
+    pub tournament: Tournament,
+    pub game: Option<Arc<dyn Game>>,
+    pub rated: Option<bool>,
+    pub openings: Option<OpeningSource>,
+    pub every_brain: Description,
+    pub brains: Vec<Setting>,
+    /// Where each key was last set.
+    places: HashMap<&'static str, Place>,
+    /// What to blame for a key that was never set.
+    whole: Place,
+}
+
+impl Draft {
+    pub fn new(name: String, whole: Place) -> Self {
+        let seed = rand::random::<u64>() % EXACT_SEEDS;
+        Self {
+            tournament: Tournament::new(name, Conditions::new(""), Vec::new(), seed),
+            game: None,
+            rated: None,
+            openings: None,
+            every_brain: Description::default(),
+            brains: Vec::new(),
+            places: HashMap::new(),
+            whole,
+        }
+    }
+
+    pub fn set(&mut self, setting: &Setting) -> Result<()> {
+        if setting.key == "brain" {
+            self.brains.extend_from_slice(setting.items());
+            return setting.items().iter().try_for_each(check_for_strays);
+        }
+        let Some(key) = KEYS.iter().find(|key| key.name == setting.key) else {
+            return Err(unknown_key(setting));
+        };
+        self.places.insert(key.name, setting.place.clone());
+        (key.set)(self, setting)
+    }
+
+    fn place_of(&self, key: &str) -> &Place {
+        self.places.get(key).unwrap_or(&self.whole)
+    }
+
+    pub fn finish(mut self, reach: Reach, remarks: &mut Remarks) -> Result<Submission> {
+        let Some(game) = self.game.take() else {
+            return Err(self.whole.error(
+                "no game is named; give game = \"…\" in a file or --game, one of `matchfarm rules`",
+            ));
+        };
+        let descriptions = self.brains.iter().map(|brain| self.every_brain.with(brain));
+        let descriptions: Vec<Description> = descriptions.collect::<Result<_>>()?;
+        self.check_tablebases(&*game, reach, remarks)?;
+
+        let openings = self.openings.take();
+        let swap2 = matches!(openings, Some(OpeningSource::Swap2));
+        if swap2 && game.name() != "gomoku" {
+            return Err(self
+                .place_of("openings")
+                .error("swap2 is an opening for gomoku"));
+        }
+        let tournament = &mut self.tournament;
+        tournament.conditions.game = game.spec();
+        tournament.conditions.swap2 = swap2;
+        tournament.rated = (self.rated).unwrap_or(formats::rated_by_default(&tournament.format));
+        if tournament.name.is_empty() {
+            tournament.name = game.name().to_owned();
+        }
+
+        let has_openings = openings.is_some() && !swap2;
+        let mut field = Field::new(&*game, &tournament.conditions, has_openings, reach, remarks);
+        for (description, brain) in descriptions.iter().zip(&self.brains) {
+            field.add(description, &brain.place)?;
+        }
+        let (brains, mut files) = field.finish()?;
+        tournament.brains = brains;
+        self.check_format()?;
+
+        self.tournament.openings = match openings {
+            None | Some(OpeningSource::Swap2) => Openings::None,
+            Some(OpeningSource::Random { plies }) => Openings::Random { plies },
+            Some(OpeningSource::Book(request)) => {
+                let blame = |error: anyhow::Error| match error.chain().any(exit::is_bad_input) {
+                    true => self.place_of("openings").error(format!("{error:#}")),
+                    false => error,
+                };
+                let book = book::prepare(request, &*game, self.tournament.seed).map_err(blame)?;
+                let digest = files.add_file(book.path())?.digest;
+                Openings::Book { digest }
+            }
+        };
+        let tournament = self.tournament;
+        Ok(Submission { tournament, files })
+    }
+
+    fn check_tablebases(&self, game: &dyn Game, reach: Reach, remarks: &mut Remarks) -> Result<()> {
+        let Some(folders) = &self.tournament.conditions.syzygy else {
+            return Ok(());
+        };
+        let place = self.place_of("syzygy");
+        if !game.name().starts_with("chess") {
+            return Err(place.error("syzygy tablebases are for chess"));
+        }
+        let problem = match folders
+            .split(':')
+            .find(|folder| !Path::new(folder).exists())
+        {
+            Some(folder) => Some(missing(Path::new(folder), folder)),
+            None => matchfarm_worker::tablebase::open(folders).err(),
+        };
+        match problem {
+            Some(problem) if reach != Reach::Farm => return Err(place.error(problem)),
+            Some(problem) => remarks.warn(format!("{place}: {problem}; workers must have it")),
+            None => {}
+        }
+        Ok(())
+    }
+
+    fn check_format(&self) -> Result<()> {
+        let tournament = &self.tournament;
+        let count = tournament.brains.len();
+        if count < 2 {
+            let message = format!("a tournament needs at least two brains, and this has {count}");
+            return Err(self.whole.error(message));
+        }
+        let plan = Plan {
+            format: tournament.format.clone(),
+            games: tournament.games,
+            alternate: tournament.alternate,
+            seed: tournament.seed,
+            ratings: vec![None; count],
+        };
+        Competition::new(plan).map_err(|error| self.place_of("format").error(error))?;
+        Ok(())
+    }
+}
+
+fn unknown_key(setting: &Setting) -> anyhow::Error {
+    let key = &setting.key;
+    if Description::has_key(key) {
+        return setting.error(format!("the key {key:?} belongs under a [[brain]]"));
+    }
+    let known: Vec<&str> = KEYS.iter().map(|key| key.name).chain(["brain"]).collect();
+    if setting.is_table() && suggest::nearest(key, known.iter().copied()).is_none() {
+        return setting.error(format!(
+            "unknown key {key:?}; settings go at the top under no heading, and brains under [[brain]]"
+        ));
+    }
+    setting.unknown_key(&known)
+}
+
+/// In TOML a key that is added at the end of the file lands in the last brain.
+fn check_for_strays(brain: &Setting) -> Result<()> {
+    for setting in brain.entries().unwrap_or_default() {
+        let key = &setting.key;
+        if !Description::has_key(key) && KEYS.iter().any(|known| known.name == key) {
+            return Err(setting.error(format!(
+                "the key {key:?} is the whole tournament's; move it above the first [[brain]]"
+            )));
+        }
+    }
+    Ok(())
+}

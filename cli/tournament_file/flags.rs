@@ -1,0 +1,72 @@
+//! A command-line flag for each top-level key.
+
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches};
+
+use super::keys::{BOOLEAN, KEYS, Key};
+
+/// What clap gives for a boolean flag without a value. It reads as true, but no one types it so.
+const BARE: &str = "tRUE";
+
+/// Each given flag's key and text.
+#[derive(Debug, Clone, Default)]
+pub struct Overrides(pub Vec<(&'static str, String)>);
+
+/// The flag of a key, without its dashes.
+pub fn flag_name(key: &str) -> String {
+    match key {
+        "options" => "option".to_owned(),
+        _ => key.replace('_', "-"),
+    }
+}
+
+impl Overrides {
+    /// The key of a boolean flag that was given without a value.
+    pub fn bare_boolean(&self) -> Option<&'static str> {
+        let bare = self.0.iter().find(|(_, text)| text == BARE);
+        bare.map(|&(key, _)| key)
+    }
+}
+
+fn flag(key: &Key) -> Arg {
+    let long = flag_name(key.name);
+    let mut flag = Arg::new(key.name)
+        .help_heading("Tournament settings, which override the file's")
+        .help(key.help)
+        .value_name(key.value)
+        .action(ArgAction::Append)
+        .allow_negative_numbers(true);
+    if long != key.name {
+        flag = flag.alias(key.name);
+    }
+    if key.value == BOOLEAN {
+        flag = (flag.num_args(0..=1).require_equals(true)).default_missing_value(BARE);
+    }
+    // Without its `string` feature, clap keeps names for good.
+    flag.long(&*long.leak())
+}
+
+impl Args for Overrides {
+    fn augment_args(command: Command) -> Command {
+        command.args(KEYS.iter().map(flag))
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl FromArgMatches for Overrides {
+    fn from_arg_matches(matches: &ArgMatches) -> Result<Self, clap::Error> {
+        let mut overrides = Self::default();
+        overrides.update_from_arg_matches(matches)?;
+        Ok(overrides)
+    }
+
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> Result<(), clap::Error> {
+        for key in KEYS {
+            let texts = matches.get_many::<String>(key.name).into_iter().flatten();
+            self.0.extend(texts.map(|text| (key.name, text.clone())));
+        }
+        Ok(())
+    }
+}

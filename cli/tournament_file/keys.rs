@@ -1,0 +1,141 @@
+//! The top-level keys of a tournament file. Each is also a flag.
+
+use anyhow::Result;
+use matchfarm_core::limits::{MAX_GAMES, MAX_PLIES};
+use matchfarm_core::tournament::{DrawRule, ResignRule};
+use matchfarm_core::units::{parse_duration, parse_size};
+use matchfarm_core::{formats, games};
+
+use super::draft::Draft;
+use super::openings::OpeningSource;
+use crate::settings::Setting;
+
+const MAX_PRIORITY: u32 = 1000;
+const MAX_SCORE: u32 = 1_000_000;
+
+pub struct Key {
+    pub name: &'static str,
+    /// What `--help` calls the value.
+    pub value: &'static str,
+    pub help: &'static str,
+    pub set: fn(&mut Draft, &Setting) -> Result<()>,
+}
+
+pub const BOOLEAN: &str = "BOOL";
+
+/// A key that sets one field of the draft, or else a default for every brain.
+macro_rules! key {
+    ($name:literal, $value:expr, $help:literal) => {
+        Key {
+            name: $name,
+            value: $value,
+            help: $help,
+            set: |draft, setting| draft.every_brain.set(setting),
+        }
+    };
+    ($name:literal, $value:expr, $help:literal, $($field:ident).+ = |$setting:ident| $read:expr) => {
+        Key {
+            name: $name,
+            value: $value,
+            help: $help,
+            set: |draft, $setting| {
+                draft.$($field).+ = $read;
+                Ok(())
+            },
+        }
+    };
+}
+
+#[rustfmt::skip]
+pub const KEYS: &[Key] = &[
+    key!("name", "NAME", "The tournament's name [default: the file's, or the game's]",
+        tournament.name = |it| it.name()?),
+    key!("game", "SPEC", "The game, as in gomoku:size=20,rule=renju; `matchfarm rules` lists them",
+        game = |it| Some(it.parse(games::parse)?)),
+    key!("format", "SPEC", "round-robin (default), gauntlet, groups, swiss, knockout, sprt or adaptive",
+        tournament.format = |it| it.parse(formats::canonical)?),
+    key!("games", "N", "Games in each match [default: 2; for sprt, no cap]",
+        tournament.games = |it| it.unless_none(|it| it.number(1..=MAX_GAMES))?),
+    key!("alternate", BOOLEAN, "Swap sides after each game [default: true]",
+        tournament.alternate = |it| it.boolean()?),
+    key!("time", "TIME", "10s/move (default), 180s/game, 60+0.6, 40/300, nodes=5000 or depth=6",
+        tournament.conditions.time = |it| it.parse(str::parse)?),
+    key!("margin", "DURATION", "Grace before a loss on time [default: 50ms]",
+        tournament.conditions.margin = |it| it.parse(parse_duration)?),
+    key!("startup", "DURATION", "Allowance for start and handshake, off the clock [default: 10s]",
+        tournament.conditions.startup = |it| startup(it)?),
+    key!("memory", "SIZE", "Memory for each brain's processes [default: its share of the slot's]",
+        tournament.conditions.memory = |it| it.unless_none(|it| it.parse(parse_size))?),
+    key!("rated", BOOLEAN, "Read and update the ladder [default: true; for sprt, false]",
+        rated = |it| Some(it.boolean()?)),
+    key!("ladder", "NAME", "The ladder that keeps the ratings [default: default]",
+        tournament.ladder = |it| it.name()?),
+    key!("seed", "N", "Decides the draw, the openings and built-in brains' choices [default: random]",
+        tournament.seed = |it| it.number(0..=u64::MAX)?),
+    key!("priority", "N", "Share of the workers, against other tournaments' [default: 1]",
+        tournament.priority = |it| it.number(1..=MAX_PRIORITY)?),
+    key!("openings", "OPENINGS", "A book, file=BOOK,order=random,plies=8,start=1, random:plies=4 or swap2",
+        openings = |it| it.unless_none(OpeningSource::read)?),
+    key!("max_plies", "N", "Call a draw after this many plies [default: the game's own, if any]",
+        tournament.conditions.max_plies = |it| it.unless_none(|it| it.number(1..=MAX_PLIES))?),
+    key!("pace", "DURATION", "Wait after each move, off the clock, for spectators [default: 0ms]",
+        tournament.conditions.pace = |it| it.parse(parse_duration)?),
+    key!("freeze", BOOLEAN, "Suspend the brain that is not on move [default: false]",
+        tournament.conditions.freeze = |it| it.boolean()?),
+    key!("resign", "RULE", "End lost games by the brains' scores: moves=3,score=600[,two_sided=true]",
+        tournament.conditions.resign = |it| it.unless_none(resign)?),
+    key!("draw", "RULE", "End level games by the brains' scores: after=34,moves=8,score=20",
+        tournament.conditions.draw = |it| it.unless_none(draw)?),
+    key!("syzygy", "PATH", "End chess games by the tablebases in these folders, on each worker",
+        tournament.conditions.syzygy = |it| it.unless_none(syzygy)?),
+    key!("protocol", "PROTOCOL", "native, gomocup, uci, xboard, gtp, nboard or hub [default: the game's usual one]"),
+    key!("options", "NAME=VALUE", "An engine option for every brain; may be repeated"),
+    key!("threads", "N", "Cores that each brain uses [default: its Threads option, or 1]"),
+    key!("restart", BOOLEAN, "Start a new process for each game [default: false]"),
+    key!("line_ending", "lf|crlf", "How lines to the brains end [default: the protocol's own way]"),
+];
+
+fn startup(setting: &Setting) -> Result<std::time::Duration> {
+    let allowance = setting.parse(parse_duration)?;
+    match allowance.as_millis() {
+        0 => Err(setting.error("startup must allow at least 1ms")),
+        _ => Ok(allowance),
+    }
+}
+
+fn resign(setting: &Setting) -> Result<ResignRule> {
+    let [moves, score, two_sided] = setting.fields(["moves", "score", "two_sided"])?;
+    let (Some(moves), Some(score)) = (moves, score) else {
+        return Err(setting.error("resign needs moves and score, as in moves = 3, score = 600"));
+    };
+    Ok(ResignRule {
+        moves: moves.number(1..=MAX_PLIES)?,
+        score: score.number(1..=MAX_SCORE)?,
+        two_sided: two_sided.map_or(Ok(false), |it| it.boolean())?,
+    })
+}
+
+fn draw(setting: &Setting) -> Result<DrawRule> {
+    let [after, moves, score] = setting.fields(["after", "moves", "score"])?;
+    let (Some(moves), Some(score)) = (moves, score) else {
+        return Err(setting.error("draw needs moves and score, as in moves = 8, score = 20"));
+    };
+    Ok(DrawRule {
+        after: after.map_or(Ok(0), |it| it.number(0..=MAX_PLIES))?,
+        moves: moves.number(1..=MAX_PLIES)?,
+        score: score.number(0..=MAX_SCORE)?,
+    })
+}
+
+/// Makes each folder absolute, since workers run elsewhere.
+fn syzygy(setting: &Setting) -> Result<String> {
+    setting.script()?;
+    let folders = setting
+        .text()?
+        .split(':')
+        .filter(|folder| !folder.is_empty());
+    let folders: Vec<String> = folders
+        .map(|folder| setting.place.resolve(folder).to_string_lossy().into_owned())
+        .collect();
+    Ok(folders.join(":"))
+}

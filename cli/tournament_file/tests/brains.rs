@@ -1,0 +1,201 @@
+use matchfarm_core::brain::ProtocolKind;
+
+use super::*;
+
+fn names(brains: &[Brain]) -> Vec<&str> {
+    brains.iter().map(|brain| brain.name.as_str()).collect()
+}
+
+#[test]
+fn names_that_clash_gain_their_folder_or_a_number() {
+    let desk = Desk::new();
+    for path in [
+        "bot 1/run",
+        "bót/run",
+        "old/release/x",
+        "new/release/x",
+        "y-1.2",
+        "z.sh",
+        "z.py",
+    ] {
+        desk.program(path, SCRIPT);
+    }
+    for (brains, expected) in [
+        ("'bot 1/run' bót/run", vec!["bot 1/run", "bót/run"]),
+        ("old/release/x new/release/x", vec!["old/x", "new/x"]),
+        (
+            "./y-1.2 './y-1.2 --fast' 'sh z.sh'",
+            vec!["y-1.2", "y-1.2-2", "z"],
+        ),
+        ("./z.sh ./z.py", vec!["z.sh", "z.py"]),
+        (
+            "builtin:random 'Builtin: Random' builtin:search:depth=2",
+            vec!["random", "random-2", "search:depth=2"],
+        ),
+    ] {
+        assert_eq!(
+            names(&desk.load(&format!("--game gomoku {brains}")).brains),
+            expected
+        );
+    }
+    desk.write(
+        "cup.toml",
+        format!("game = \"chess\"\n{PAIR}name = \"random\""),
+    );
+    assert_eq!(names(&desk.load("cup.toml").brains), ["random-2", "random"]);
+    desk.refuses_brain(
+        "name = \"a\"\nbuiltin = \"random\"\n[[brain]]\nname = \"a\"\nbuiltin = \"greedy\"",
+        "line 5: two brains are named \"a\"",
+    );
+}
+
+#[test]
+fn a_port_range_is_a_brain_a_port_and_loopback_stays_on_this_machine() {
+    let desk = Desk::new();
+    let brains = desk
+        .load("--game chess Lab12:8001-8002 [0::1]:9 localhost:9 127.0.0.2:9")
+        .brains;
+    let addresses = [
+        "lab12:8001",
+        "lab12:8002",
+        "[::1]:9",
+        "localhost:9",
+        "127.0.0.2:9",
+    ];
+    assert_eq!(names(&brains), addresses);
+    for (index, brain) in brains.iter().enumerate() {
+        let remote = brain.remote().unwrap();
+        assert_eq!(remote.address, addresses[index]);
+        assert_eq!(
+            remote.machine,
+            (index >= 2).then(matchfarm_worker::machine_id)
+        );
+        assert!(remote.ask_name && remote.reconnect && remote.capacity == 1);
+        assert_eq!(brain.protocol, ProtocolKind::Native);
+    }
+    let named = desk.brains("name = \"lab\"\naddress = \"lab12:1-2\"\ncapacity = 4");
+    assert_eq!(names(&named), ["lab-1", "lab-2"]);
+    let remote = named[0].remote().unwrap();
+    assert_eq!((remote.ask_name, remote.capacity), (false, 4));
+}
+
+#[test]
+fn the_protocol_and_threads_follow_from_the_rest() {
+    let desk = Desk::new();
+    desk.program("bot", SCRIPT);
+    for (line, protocol, threads) in [
+        ("--game gomoku ./bot", ProtocolKind::Gomocup, 1),
+        (
+            "--game chess ./bot --option threads=3",
+            ProtocolKind::Uci,
+            3,
+        ),
+        (
+            "--game chess ./bot --option Threads=3 --threads 2",
+            ProtocolKind::Uci,
+            2,
+        ),
+        (
+            "--game chess './bot --listen {port}'",
+            ProtocolKind::Native,
+            1,
+        ),
+        ("--game tictactoe ./bot", ProtocolKind::Native, 1),
+    ] {
+        let brains = desk.load(&format!("{line} builtin:random")).brains;
+        assert_eq!(
+            (brains[0].protocol, brains[0].threads),
+            (protocol, threads),
+            "{line}"
+        );
+        assert_eq!(
+            brains[1],
+            Brain::new("random", Source::Builtin("random".into()))
+        );
+    }
+    let brain = &desk.brains(
+        "command = [\"./bot\", \"a b\"]\ntime = \"1s/move\"\nrequires = \"gpu\"\nenv = { A = 1 }",
+    )[0];
+    assert_eq!(program(brain).command, ["./bot", "a b"]);
+    assert_eq!(program(brain).env["A"], "1");
+    assert_eq!(brain.time, "1s/move".parse().ok());
+    assert_eq!(brain.requires, ["gpu"]);
+}
+
+#[test]
+fn a_mistake_in_a_brain_is_named() {
+    let desk = Desk::new();
+    desk.program("alpha", SCRIPT).write("bots/notes.txt", "");
+    for (table, expected) in [
+        (
+            "comand = \"./alpha\"",
+            "line 3: unknown key \"comand\"; did you mean \"command\"?",
+        ),
+        ("name = \"a\"", "line 2: a brain needs one of"),
+        ("builtin = \"gredy\"", "did you mean \"greedy\"?"),
+        (
+            "builtin = \"random\"\ncommand = \"sh\"",
+            "line 4: command does not go with builtin",
+        ),
+        (
+            "command = \"sh\"\ncapacity = 2",
+            "capacity does not go with command",
+        ),
+        (
+            "command = \"./alpah\"",
+            "alpah does not exist; did you mean \"alpha\"?",
+        ),
+        ("command = \"sh lost.sh\"", "lost.sh does not exist"),
+        (
+            "command = \"no-such-engine\"",
+            "neither a file here nor a program on PATH",
+        ),
+        (
+            "command = \"/usr/games/no-such-engine\"",
+            "/usr/games/no-such-engine does not exist",
+        ),
+        ("command = \"greedy\"", "builtin:greedy"),
+        ("command = 'bots\\alpha'", "write paths with /"),
+        ("command = \"./bots\"", "is a folder"),
+        ("command = \"./alpha 'x\"", "a quote is not closed"),
+        ("command = \"./alpha > log\"", "no shell runs"),
+        ("command = \"sh {file}\"", "only with directory"),
+        ("command = []", "command is empty"),
+        (
+            "command = \"./alpha\"\nprotocol = \"uci\"",
+            "cannot play gomoku",
+        ),
+        (
+            "command = \"./alpha\"\noptions = { A = \"1\\nquit\" }",
+            "control character",
+        ),
+        ("directory = \"bots\"", "holds no brains"),
+        ("directory = \"bot\"", "did you mean \"bots\"?"),
+        ("address = \"lab12\"", "should look like host:8001"),
+        ("address = \"::1:80\"", "[::1]:8001"),
+        ("address = \"lab12:0\"", "port from 1 to 65535"),
+        ("address = \"lab12:9-8\"", "backwards"),
+        ("address = \"lab12:1-65535\"", "at most 10000"),
+        (
+            "address = \"lab12:1\"\ncapacity = 2\nreconnect = false",
+            "capacity must be 1",
+        ),
+        (
+            "address = \"lab12:1-2\"\n[[brain]]\naddress = \"lab12:2\"",
+            "entered twice",
+        ),
+    ] {
+        desk.refuses_brain(table, expected);
+    }
+}
+
+#[test]
+fn a_farm_may_have_installed_what_this_machine_lacks() {
+    let desk = Desk::new();
+    let brains = desk.brains_within(Reach::Farm, "command = \"no-such-engine\"");
+    expect(&brains, &[("no-such-engine", "no-such-engine []")]);
+    assert!(
+        desk.try_load("--game chess ./lost builtin:random", Reach::Farm)
+            .is_err()
+    );
+}

@@ -1,0 +1,201 @@
+use matchfarm_core::brain::ProtocolKind;
+use matchfarm_core::random::Dice;
+
+use super::*;
+
+#[test]
+fn every_submission_keeps_its_row_and_strays_have_none() {
+    let desk = Desk::new();
+    desk.program("in/a shell", SCRIPT)
+        .write("in/béa.py", "")
+        .write("in/c.jar", "PK")
+        .program("in/deep/project/run", SCRIPT)
+        .write("in/deep/project/tool.py", "")
+        .write("in/deep/.DS_Store", "")
+        .write("in/e/main.py", "")
+        .write("in/e/board.py", "")
+        .write("in/f/one.py", "")
+        .write("in/f/two.py", "")
+        .write("in/g.c", "")
+        .write("in/h.rar", "Rar!")
+        .write("in/i", SCRIPT)
+        .write("in/j/report.pdf", "")
+        .write("in/k\u{1b}[2J.py", "")
+        .write("in/README", "hello")
+        .program("in/marks.csv", "a,b")
+        .write("in/.hidden.py", "")
+        .write("in/__MACOSX/x.py", "");
+    expect(
+        &desk.load("--game gomoku in").brains,
+        &[
+            ("a shell", "./a shell [a shell]"),
+            ("béa", "python3 ./béa.py [béa.py]"),
+            ("c", "java -jar ./c.jar [c.jar]"),
+            ("deep", "./run [run, tool.py]"),
+            ("e", "python3 ./main.py [board.py, main.py]"),
+            (
+                "f",
+                "broken: it holds 2 files that could be its program (one.py, two.py)",
+            ),
+            ("g", "broken: it is in source form"),
+            ("h", "broken: h.rar is a kind of archive"),
+            ("i", "broken: i has no run bit"),
+            ("j", "broken: it holds no executable"),
+            ("k\\u{1b}[2J", "python3 "),
+        ],
+    );
+}
+
+#[test]
+fn a_submissions_own_settings_go_before_the_directorys() {
+    let desk = Desk::new();
+    desk.write("in/a/Makefile", "")
+        .write("in/b/bot.py", "")
+        .write(
+            "in/c/brain.toml",
+            "\u{feff}command = \"sh go.sh\"\r\nprotocol = \"Native\"",
+        )
+        .write("in/c/go.sh", "")
+        .write(
+            "in/d/brain.toml",
+            "build = \"cc -o x x.c\"\ncommand = \"./x\"",
+        )
+        .write("in/e/brain.toml", "command = \"./bot\"")
+        .write("in/f/brain.toml", "\ncomand = \"./bot\"")
+        .write("in/g/brain.toml", "protocol = \"uci\"");
+    desk.write("in/g/bot.py", "");
+    let brains = desk.brains("directory = \"in\"\nbuild = \"make\"");
+    expect(
+        &brains,
+        &[
+            ("a", "make =>  [Makefile]"),
+            ("b", "python3 ./bot.py [bot.py]"),
+            ("c", "sh go.sh [brain.toml, go.sh]"),
+            ("d", "cc -o x x.c => ./x [brain.toml]"),
+            ("e", "make => ./bot [brain.toml]"),
+            (
+                "f",
+                "broken: brain.toml, line 2: unknown key \"comand\"; did you mean \"command\"?",
+            ),
+            ("g", "broken: g speaks uci, which cannot play gomoku"),
+        ],
+    );
+    assert_eq!(brains[1].protocol, ProtocolKind::Gomocup);
+    assert_eq!(brains[2].protocol, ProtocolKind::Native);
+    expect(
+        &desk.load("--game gomoku in/c builtin:random").brains[..1],
+        &[("c", "sh go.sh")],
+    );
+}
+
+#[test]
+fn file_stands_for_each_submissions_file() {
+    let desk = Desk::new();
+    desk.write("in/it's.c", "")
+        .write("in/b/x.c", "")
+        .write("in/b/x.h", "");
+    desk.write("in/notes.txt", "")
+        .write("harness.sh", "teacher's");
+    expect(
+        &desk.brains("directory = \"in\"\nbuild = 'cc -o bot \"{file}\"'\ncommand = \"./bot\""),
+        &[
+            ("b", "cc -o bot ./x.c => ./bot [x.c, x.h]"),
+            ("it's", "cc -o bot \"./it's.c\" => ./bot"),
+        ],
+    );
+    expect(
+        &desk.brains("directory = \"in\"\nname = \"1b\"\ncommand = \"sh harness.sh {file}\""),
+        &[
+            ("1b/b", "sh harness.sh ./x.c [harness.sh, x.c, x.h]"),
+            ("1b/it's", "sh harness.sh ./it's.c [harness.sh, it's.c]"),
+        ],
+    );
+    let lacking = desk.brains("directory = \"in\"\ncommand = \"sh harness.sh\"");
+    expect(
+        &lacking[..1],
+        &[("b", "broken: the submission has no file harness.sh")],
+    );
+    desk.refuses_brain(
+        "directory = \"in\"\ncommand = \"no-such-runner {file}\"",
+        "line 4: no-such-runner",
+    );
+}
+
+#[test]
+fn a_submission_reaches_nothing_outside_itself() {
+    let desk = Desk::new();
+    let secret = desk
+        .write("marks/secret.py", "secret")
+        .path("marks/secret.py");
+    desk.program("marks/solution", SCRIPT);
+    let own = |name: &str, command: &str| {
+        desk.write(
+            &format!("in/{name}/brain.toml"),
+            format!("command = '{command}'"),
+        );
+        desk.write(&format!("in/{name}/x.sh"), "");
+    };
+    own(
+        "a",
+        &format!(
+            "sh x.sh ../../marks/secret.py --net={0} {0} marks ..",
+            secret.display()
+        ),
+    );
+    own("b", "../../marks/solution");
+    own("c", &format!("sh {}", secret.display()));
+    own("d", "sh x.sh");
+    desk.link("in/d/stolen", "marks/secret.py")
+        .link("in/d/marks", "marks")
+        .link("in/d/loop", "in/d")
+        .link("in/d/nowhere", "lost")
+        .link("in/d/y.sh", "in/d/x.sh")
+        .link("in/e.py", "marks/secret.py")
+        .link("in/f", "marks")
+        .link("in/g/brain.toml", "marks/secret.py")
+        .link("in/h/h.zip", "marks/secret.py");
+    desk.write("in/i/brain.toml", "folder = \"../../marks\"");
+    let submission = desk.try_load("--game gomoku in", HERE).unwrap();
+    expect(
+        &submission.tournament.brains,
+        &[
+            ("a", "sh x.sh ../../marks/secret.py"),
+            (
+                "b",
+                "broken: ../../marks/solution is outside the submission",
+            ),
+            ("c", "broken: /"),
+            ("d", "sh x.sh [brain.toml, x.sh, y.sh]"),
+            ("e", "broken: it is a link"),
+            ("f", "broken: it is a link"),
+            ("g", "broken: it holds no files"),
+            ("h", "broken: it holds no files"),
+            ("i", "broken: brain.toml, line 1: unknown key \"folder\""),
+        ],
+    );
+    let contents = submission.files.contents().keys();
+    assert!(
+        contents
+            .map(|digest| content(&submission, digest))
+            .all(|it| it != b"secret")
+    );
+}
+
+#[test]
+fn a_pipe_or_a_damaged_brain_toml_holds_up_no_one() {
+    let desk = Desk::new();
+    let settings = b"build = \"cc -o 'my bot' {file}\"\ncommand = [\"./my bot\", \"--net=a/b\"]\n";
+    let mut dice = Dice::new(1);
+    for number in 0..300 {
+        desk.write(
+            &format!("in/{number}/brain.toml"),
+            mutated(settings, &mut dice),
+        );
+        desk.write(&format!("in/{number}/bot.c"), "");
+    }
+    for pipe in ["in/pipe", "in/0/pipe"] {
+        let (kind, mode) = (rustix::fs::FileType::Fifo, rustix::fs::Mode::RWXU);
+        rustix::fs::mknodat(rustix::fs::CWD, desk.path(pipe), kind, mode, 0).unwrap();
+    }
+    assert_eq!(desk.load("--game gomoku in").brains.len(), 301);
+}

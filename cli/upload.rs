@@ -1,0 +1,62 @@
+//! Sending a submission's files to the coordinator.
+
+use std::sync::{Arc, OnceLock};
+
+use anyhow::{Context, Result, bail};
+use matchfarm_proto::{Client, v1};
+use tokio::task::JoinSet;
+
+use crate::submission::{Content, LocalFiles};
+
+/// Digests in one question, which keeps it far below the size of a message.
+const DIGESTS_AT_ONCE: usize = 10_000;
+/// Each upload waits for the coordinator's disk, so many small files go faster side by side.
+const UPLOADS_AT_ONCE: usize = 8;
+
+/// Uploads the files that the coordinator does not have yet.
+pub async fn upload(client: &Client, files: &LocalFiles) -> Result<()> {
+    let digests: Vec<String> = files.contents().keys().cloned().collect();
+    let mut uploads = JoinSet::new();
+    for digests in digests.chunks(DIGESTS_AT_ONCE).map(<[_]>::to_vec) {
+        let request = v1::FindMissingFilesRequest { digests };
+        let missing = client.files().find_missing_files(request).await?;
+        for digest in missing.into_inner().digests {
+            let content = files.contents().get(&digest).cloned();
+            let content =
+                content.context("the coordinator asks for a file that was not offered")?;
+            if uploads.len() == UPLOADS_AT_ONCE {
+                uploads.join_next().await.transpose()?.transpose()?;
+            }
+            uploads.spawn(upload_one(client.clone(), digest, content));
+        }
+    }
+    while let Some(uploaded) = uploads.join_next().await {
+        uploaded??;
+    }
+    Ok(())
+}
+
+async fn upload_one(client: Client, digest: String, content: Content) -> Result<()> {
+    let first = v1::UploadFileRequest {
+        digest,
+        size: content.size,
+        chunk: Default::default(),
+    };
+    // A request stream cannot fail. It ends early, and the coordinator refuses what it got.
+    let failure = Arc::new(OnceLock::new());
+    let failure_seen = failure.clone();
+    let rest = content.map_while(move |chunk| {
+        let chunk = chunk.map_err(|error| failure_seen.set(error)).ok()?;
+        Some(v1::UploadFileRequest {
+            chunk: chunk.into(),
+            ..Default::default()
+        })
+    });
+    let messages = tokio_stream::iter([first].into_iter().chain(rest));
+    let answer = client.files().upload_file(messages).await;
+    if let Some(error) = failure.get() {
+        bail!("cannot read back the copy of a brain's file: {error}");
+    }
+    answer.context("cannot upload a file")?;
+    Ok(())
+}
