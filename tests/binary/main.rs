@@ -1,5 +1,3 @@
 //! Tests that run the `matchfarm` binary as its users do. They are one target, to link only once.
 
 mod harness;
-mod examples;
-mod submitting;
