@@ -6,6 +6,9 @@ mod bridge;
 pub mod export;
 mod supervise;
 mod worker;
+mod judge;
+mod perft;
+mod rules;
 
 use std::process::ExitCode;
 
@@ -25,6 +28,12 @@ pub enum Command {
     Bridge(bridge::Args),
     #[command(name = matchfarm_worker::brains::SUPERVISE_COMMAND, hide = true)]
     Supervise(supervise::Args),
+    /// List the games and their options, or show one game
+    Rules(rules::Args),
+    /// Count a game's move sequences of a given length
+    Perft(perft::Args),
+    /// Referee lists of moves, given as JSON lines
+    Judge(judge::Args),
 }
 
 impl Command {
@@ -39,6 +48,9 @@ impl Command {
             Self::Brain(args) => brain::run(args, global),
             Self::Bridge(args) => bridge::run(args, global),
             Self::Supervise(args) => supervise::run(args, global),
+            Command::Rules(args) => rules::run(args, global),
+            Command::Perft(args) => perft::run(args, global),
+            Command::Judge(args) => judge::run(args, global),
         }
     }
 }

@@ -95,8 +95,13 @@ pub fn print_json(document: &Value) -> io::Result<()> {
     if io::stdout().is_terminal() {
         print_line(safe_json(format!("{document:#}")))
     } else {
-        print_line(safe_json(document.to_string()))
+        print_json_line(document)
     }
+}
+
+/// Prints one JSON document on one line, wherever the output goes.
+pub fn print_json_line(document: &Value) -> io::Result<()> {
+    print_line(safe_json(document.to_string()))
 }
 
 /// Prints to standard output as it is, so names in it must have passed through [`safe_line`].

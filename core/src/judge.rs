@@ -8,11 +8,11 @@ use crate::spec::SpecError;
 
 /// A game to judge. Other fields are ignored, so a line of an export will do.
 #[derive(Debug, Clone, Deserialize)]
-#[serde(expecting = "an object with \"game\" and \"moves\"")]
-pub struct Case {
-    pub game: String,
-    pub start: Option<String>,
-    pub moves: Vec<String>,
+#[serde(expecting = "an object")]
+struct Case {
+    game: String,
+    start: Option<String>,
+    moves: Vec<String>,
 }
 
 /// How things stand after the last legal move.
@@ -33,14 +33,20 @@ pub struct Ruling {
 
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
 pub enum CaseError {
+    #[error(r#"{0}; a line looks like {{"game": "chess", "moves": ["e2e4"]}}"#)]
+    Unreadable(String),
     #[error(transparent)]
     Game(#[from] SpecError),
     #[error(transparent)]
     Start(#[from] StartError),
 }
 
-/// Plays the moves up to the first illegal one.
-pub fn judge(case: &Case) -> Result<Ruling, CaseError> {
+/// Plays the moves of one JSON line, up to the first illegal one.
+pub fn judge_line(line: &str) -> Result<Ruling, CaseError> {
+    let case: Case = serde_json::from_str(line).map_err(|error| {
+        // The caller knows the line; to the parser it is always the first.
+        CaseError::Unreadable(error.to_string().replace("at line 1 column", "at column"))
+    })?;
     let mut position = games::parse(&case.game)?.start(case.start.as_deref())?;
     let mut legal_counts = Vec::with_capacity(case.moves.len());
     let mut objection = None;
@@ -52,13 +58,10 @@ pub fn judge(case: &Case) -> Result<Ruling, CaseError> {
         }
         legal_counts.push(count);
     }
-    let moves = position.legal_moves().into_iter();
-    let mut legal: Vec<String> = moves.map(|legal| position.move_text(legal)).collect();
-    legal.sort_unstable();
     Ok(Ruling {
         illegal_at: objection.is_some().then_some(legal_counts.len()),
         legal_counts,
-        legal,
+        legal: games::legal_texts(&*position),
         winner: position.winner(),
         objection,
     })

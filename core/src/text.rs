@@ -10,6 +10,7 @@ const MAX_LINE_BYTES: usize = 32 << 20;
 
 /// Bytes from which the encoding is told.
 const SAMPLE_BYTES: u64 = 1024;
+const MIN_SAMPLE_BYTES: usize = 16;
 
 const PACKED: [(&[u8], &str); 6] = [
     (b"\x1f\x8b", "gzip"),
@@ -72,9 +73,12 @@ pub struct Lines<'a> {
 }
 
 impl<'a> Lines<'a> {
-    pub fn new(mut input: impl Read + 'a) -> Result<Self, TextError> {
+    pub fn new(input: impl Read + 'a) -> Result<Self, TextError> {
+        let mut input = BufReader::new(input);
         let mut sample = Vec::new();
-        input.by_ref().take(SAMPLE_BYTES).read_to_end(&mut sample)?;
+        // One line is enough, so that a program that waits for the answer to each is served.
+        let mut head = input.by_ref().take(SAMPLE_BYTES);
+        while head.read_until(b'\n', &mut sample)? > 0 && sample.len() < MIN_SAMPLE_BYTES {}
         if let Some((_, packer)) = PACKED.iter().find(|(magic, _)| sample.starts_with(magic)) {
             return Err(TextError::Packed(packer));
         }

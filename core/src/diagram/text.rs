@@ -31,7 +31,11 @@ pub fn render(diagram: &Diagram) -> String {
             panels.push(key);
         }
     }
-    panels.push(draw(diagram.regions.iter().map(map_entry).collect(), None));
+    if !diagram.regions.is_empty() {
+        let mut map = draw(diagram.regions.iter().map(map_entry).collect(), None);
+        map.extend(["", " * in play", " = drawn"].map(String::from));
+        panels.push(map);
+    }
 
     let mut lines = side_by_side(&panels);
     lines.extend(diagram.caption.clone());
@@ -93,9 +97,10 @@ fn draw(entries: Vec<Entry>, frame: Option<&Diagram>) -> Vec<String> {
     let width = widths.max().unwrap_or(0);
     let margins = ys.iter().map(|&y| width_of(label(rows, y)));
     let margin = margins.max().unwrap_or(0);
+    let gutter = if margin > 0 { " " } else { "" };
     let region_at = |x, y| regions.iter().position(|r| r.area.contains((x, y)));
     let line = |head: &str, rule: char, text_at: &dyn Fn(i32) -> String| {
-        let mut line = format!("{head:>margin$}");
+        let mut line = format!("{head:>margin$}{gutter}");
         let mut previous = left;
         for &x in &xs {
             if region_at(previous, top) != region_at(x, top) {

@@ -26,6 +26,8 @@ mod nested;
 mod point_set;
 mod quixo;
 pub mod reversi;
+#[cfg(test)]
+mod tests;
 mod tictactoe;
 mod ultimate_tictactoe;
 
@@ -88,6 +90,14 @@ pub fn parse(spec: &str) -> Result<Arc<dyn Game>, SpecError> {
     let game = (entry(&spec)?.build)(&mut spec)?;
     spec.finish()?;
     Ok(game)
+}
+
+/// The notation of every legal move, sorted bytewise.
+pub fn legal_texts(position: &dyn Position) -> Vec<String> {
+    let moves = position.legal_moves().into_iter();
+    let mut texts: Vec<String> = moves.map(|legal| position.move_text(legal)).collect();
+    texts.sort_unstable();
+    texts
 }
 
 /// The game as its own type, if it is a `G`.
