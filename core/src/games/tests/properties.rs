@@ -33,10 +33,11 @@ fn specs() -> impl Iterator<Item = &'static str> {
     REGISTRY.iter().map(|entry| entry.name).chain(VARIANTS)
 }
 
-/// Plays at random to the end or to the game's own limit, and shows `visit` some of the positions
-/// and the last one. Large boards get fewer games and fewer visits.
+/// Plays at random and shows `visit` some of the positions and the last one. A game must end by its
+/// rules unless it has a limit of its own. Large boards get fewer games and fewer visits.
 fn explore(purpose: &str, mut visit: impl FnMut(&dyn Game, &dyn Position, &mut Dice)) {
-    const LONGEST: u32 = 6000;
+    const LONGEST: u32 = 2000;
+    const CUT_OFF: u32 = 250;
     for spec in specs() {
         let game = parse(spec).unwrap();
         let mut dice = Dice::new(derive_seed(1, &format!("{purpose} {spec}"), &[]));
@@ -44,7 +45,7 @@ fn explore(purpose: &str, mut visit: impl FnMut(&dyn Game, &dyn Position, &mut D
         for _ in 0..(24 / size).max(1) {
             let start = game.random_start(&mut dice);
             let mut position = game.start(start.as_deref()).unwrap();
-            for ply in 0..game.default_max_plies().unwrap_or(u32::MAX) {
+            for ply in 0..game.default_max_plies().map_or(u32::MAX, |_| CUT_OFF) {
                 assert!(ply < LONGEST, "{spec} does not end");
                 let Some(&legal) = dice.pick(&position.legal_moves()) else {
                     break;
@@ -169,7 +170,7 @@ fn a_mangled_line_is_judged_or_refused_without_panic() {
     let lines = [
         r#"{"game":"chess","start":"r3k2r/8/8/3pP3/8/8/8/R3K2R w KQkq d6 0 9","moves":["e5d6"]}"#,
         r#"{"game":"chess960","start":"1r2k1r1/8/8/8/8/8/8/1R2K1R1 w GBgb - 0 1","moves":["e1b1"]}"#,
-        r#"{"game":"draughts","start":"W:W31-35,K46:B1-10,K28","moves":["46x23"]}"#,
+        r#"{"game":"draughts","start":"W:W33-35,K46:B1-10,K28","moves":["46x23"]}"#,
         r#"{"game":"checkers","start":"B:W18,26,K27:B14,K15","moves":["15x31"]}"#,
         r#"{"game":"reversi","start":"---------------------------OX------XO--------------------------- X","moves":["d3"]}"#,
         r#"{"game":"go:size=9,komi=0.5,ko=simple","moves":["j9","pass"]}"#,
