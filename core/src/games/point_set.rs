@@ -54,6 +54,16 @@ impl PointSet {
         Self(rows)
     }
 
+    /// The points with at least two neighbours in the set.
+    pub fn beside_two(&self) -> Self {
+        Self(std::array::from_fn(|y| {
+            let row = |at: usize| self.0.get(at).copied().unwrap_or(0);
+            let (left, right) = (row(y) << 1, row(y) >> 1);
+            let (below, above) = (row(y.wrapping_sub(1)), row(y + 1));
+            left & right | below & above | (left | right) & (below | above)
+        }))
+    }
+
     /// The set with all that it reaches through `paths`.
     pub fn flooded(mut self, paths: Self) -> Self {
         loop {

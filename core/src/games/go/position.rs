@@ -142,7 +142,10 @@ impl GoPosition {
     }
 
     fn chains_in_atari(&self, side: Side) -> impl Iterator<Item = PointSet> {
-        let chains = self.stones_of(side).chains();
+        // Most chains have a stone with two liberties, and one flood rules all of those out.
+        let stones = *self.stones_of(side);
+        let safe = (stones & self.empty.beside_two()).flooded(stones);
+        let chains = (stones - safe).chains();
         chains.filter(|chain| (chain.grown() & self.empty).count() == 1)
     }
 }

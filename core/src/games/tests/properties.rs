@@ -171,7 +171,7 @@ fn a_mangled_line_is_judged_or_refused_without_panic() {
         r#"{"game":"chess","start":"r3k2r/8/8/3pP3/8/8/8/R3K2R w KQkq d6 0 9","moves":["e5d6"]}"#,
         r#"{"game":"chess960","start":"1r2k1r1/8/8/8/8/8/8/1R2K1R1 w GBgb - 0 1","moves":["e1b1"]}"#,
         r#"{"game":"draughts","start":"W:W33-35,K46:B1-10,K28","moves":["46x23"]}"#,
-        r#"{"game":"checkers","start":"B:W18,26,K27:B14,K15","moves":["15x31"]}"#,
+        r#"{"game":"checkers","start":"B:W18,26,K29:B1,K15","moves":["15x31"]}"#,
         r#"{"game":"reversi","start":"---------------------------OX------XO--------------------------- X","moves":["d3"]}"#,
         r#"{"game":"go:size=9,komi=0.5,ko=simple","moves":["j9","pass"]}"#,
         r#"{"game":"tictactoe:size=15,line=5","moves":["o15"]}"#,
