@@ -72,6 +72,15 @@ pub fn join_url(global: &Global) -> anyhow::Result<Option<JoinUrl>> {
     text.map(|text| text.parse().map_err(bad_input)).transpose()
 }
 
+/// Whether a tournament would go to a standing coordinator, and so perhaps to other machines.
+pub fn has_standing_coordinator(global: &Global) -> anyhow::Result<bool> {
+    if join_url(global)?.is_some() {
+        return Ok(true);
+    }
+    let notice = DataFolder::new(data_folder(global)?).running_coordinator();
+    Ok(notice.is_some_and(|notice| !notice.embedded))
+}
+
 /// Opens the farm for one piece of work, and closes it however that ends.
 pub fn with_client<T>(
     global: &Global,

@@ -1,15 +1,18 @@
 //! The `matchfarm` command: its arguments, and the module that serves each subcommand.
 
 mod book;
+mod class_list;
 mod commands;
 mod exit;
 mod farm;
+mod follow;
 mod interrupts;
 mod local_worker;
 mod logging;
 mod listen;
 mod output;
 mod protocol_flag;
+mod report;
 mod worker_flags;
 mod settings;
 mod submission;

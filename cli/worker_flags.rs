@@ -50,7 +50,7 @@ pub struct WorkerFlags {
     allow_read: Vec<PathBuf>,
     /// The command that runs Windows programs, such as wine
     #[arg(long, env = "MATCHFARM_EXE_RUNNER", value_name = "COMMAND")]
-    exe_runner: Option<String>,
+    pub exe_runner: Option<String>,
     /// Where brains' files are kept and run [default: matchfarm in your cache folder]
     #[arg(long, env = "MATCHFARM_CACHE", value_name = "DIR")]
     cache: Option<PathBuf>,

@@ -1,14 +1,30 @@
 //! The subcommands, a module each.
 
+mod audit;
 mod coordinator;
 mod brain;
 mod bridge;
+mod correct;
 pub mod export;
+mod games;
+mod incidents;
+mod pause;
+mod ratings;
+mod replay;
+mod resume;
+mod run;
+mod standings;
+mod status;
+mod stop;
 mod supervise;
+mod tables;
+mod token;
+mod watch;
 mod worker;
 mod judge;
 mod perft;
 mod rules;
+mod workers;
 
 use std::process::ExitCode;
 
@@ -18,6 +34,40 @@ use crate::Global;
 
 #[derive(Subcommand)]
 pub enum Command {
+    /// Play a tournament and print its standings
+    Run(run::Args),
+    /// Follow a tournament to its end
+    Watch(watch::Args),
+    /// List the tournaments, with their progress and time left
+    Status(status::Args),
+    /// Show a tournament's standings
+    Standings(standings::Args),
+    /// Show the cross table of every group or round
+    Tables(tables::Args),
+    /// Find games
+    Games(games::Args),
+    /// Show why games were forfeited
+    Incidents(incidents::Args),
+    /// Show the ladder, or one brain's history on it
+    Ratings(ratings::Args),
+    /// Show a game on the board, move by move
+    Replay(replay::Args),
+    /// Hold a tournament until it is resumed
+    Pause(pause::Args),
+    /// Carry on with a paused or interrupted tournament
+    Resume(resume::Args),
+    /// End a tournament for good; its games stay, unrated
+    Stop(stop::Args),
+    /// Take a brain out of a tournament and annul its games in the current stage
+    Withdraw(correct::Withdraw),
+    /// Give a brain another program, which plays the current stage again
+    Replace(correct::Replace),
+    /// Have a game, or all of a worker's games, played again
+    Void(correct::Void),
+    /// Change a game's result
+    Overrule(correct::Overrule),
+    /// List the corrections made to a tournament
+    Audit(audit::Args),
     /// Schedule games for workers and keep the results
     Coordinator(coordinator::Args),
     /// Play games for a coordinator
@@ -26,6 +76,10 @@ pub enum Command {
     Brain(brain::Args),
     /// Put a pipe brain on a TCP port, with a process for each connection
     Bridge(bridge::Args),
+    /// List the workers, with their speed and forfeit rate
+    Workers(workers::Args),
+    /// Make, list and revoke the tokens that give access to a coordinator
+    Token(token::Args),
     #[command(name = matchfarm_worker::brains::SUPERVISE_COMMAND, hide = true)]
     Supervise(supervise::Args),
     /// List the games and their options, or show one game
@@ -43,10 +97,29 @@ impl Command {
 
     pub fn run(self, global: &Global) -> anyhow::Result<ExitCode> {
         match self {
+            Self::Run(args) => run::run(args, global),
+            Self::Watch(args) => watch::run(args, global),
+            Self::Status(args) => status::run(args, global),
+            Self::Standings(args) => standings::run(args, global),
+            Self::Tables(args) => tables::run(args, global),
+            Self::Games(args) => games::run(args, global),
+            Self::Incidents(args) => incidents::run(args, global),
+            Self::Ratings(args) => ratings::run(args, global),
+            Self::Replay(args) => replay::run(args, global),
+            Self::Pause(args) => pause::run(args, global),
+            Self::Resume(args) => resume::run(args, global),
+            Self::Stop(args) => stop::run(args, global),
+            Self::Withdraw(args) => correct::withdraw(args, global),
+            Self::Replace(args) => correct::replace(args, global),
+            Self::Void(args) => correct::void(args, global),
+            Self::Overrule(args) => correct::overrule(args, global),
+            Self::Audit(args) => audit::run(args, global),
             Self::Coordinator(args) => coordinator::run(args, global),
             Self::Worker(args) => worker::run(args, global),
             Self::Brain(args) => brain::run(args, global),
             Self::Bridge(args) => bridge::run(args, global),
+            Self::Workers(args) => workers::run(args, global),
+            Self::Token(args) => token::run(args, global),
             Self::Supervise(args) => supervise::run(args, global),
             Command::Rules(args) => rules::run(args, global),
             Command::Perft(args) => perft::run(args, global),

@@ -76,7 +76,7 @@ impl Cell {
         }
     }
 
-    pub(super) fn into_json(self) -> Value {
+    pub fn into_json(self) -> Value {
         self.value
     }
 }

@@ -109,6 +109,11 @@ pub fn print_line(line: impl Display) -> io::Result<()> {
     writeln!(io::stdout().lock(), "{line}")
 }
 
+/// Prints a title, in bold on a terminal.
+pub fn print_heading(title: &str) -> io::Result<()> {
+    print_line(console::style(safe_line(title)).bold())
+}
+
 /// Tells the user something on standard error. If nobody reads that, the command still goes on.
 pub fn note(message: impl Display) {
     let _ = writeln!(io::stderr().lock(), "{}", safe_text(&message.to_string()));

@@ -1,4 +1,9 @@
 //! Tests that run the `matchfarm` binary as its users do. They are one target, to link only once.
 
+mod corrections;
 mod harness;
 mod rules;
+mod real_farm;
+mod results;
+mod running;
+mod tokens;

@@ -8,6 +8,7 @@
 //! lab.run("standings 7").expect_code(2).expect_stderr("no tournament");
 //! ```
 
+mod brains;
 mod process;
 
 use std::ffi::{OsStr, OsString};

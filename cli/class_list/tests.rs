@@ -1,0 +1,82 @@
+use rand::{RngExt, SeedableRng};
+use rand_chacha::ChaCha8Rng;
+
+use super::ClassListError::*;
+use super::*;
+
+const SPELLINGS: [&str; 14] = [
+    "Ada Byron\nÉmile Borel",
+    "# class 4b\n\n  Ada   Byron \n\nÉmile\u{a0}Borel\n\n",
+    "\"Ada Byron\"\n\"Émile Borel\"\n",
+    "Ada Byron;;\n;;\nÉmile Borel;;\n",
+    "Name\nAda Byron\nÉmile Borel\n",
+    "name,\nAda Byron,\nÉmile Borel,\n",
+    "id,Full Name,email\n1,Ada Byron,a@x\n2,\"Émile Borel\",\n",
+    "#,name\n1,Ada Byron\n2,Émile Borel\n",
+    "sep=;\nStudent;Mark\nAda Byron;1,5\nÉmile Borel;2,0\n",
+    "Class 4b,,\n,,\nSurname,First name,ID\nByron,Ada,1\nBorel,Émile,2\n",
+    "Students\n\nlast_name\tfirst_name\nByron\tAda\nBorel\tÉmile\n",
+    "Name;Surname\nAda;Byron\nÉmile;Borel\n",
+    "team,name\nred,Ada Byron\nred,Émile Borel\n",
+    "name,id\nAda Byron,1\nname,id\nÉmile Borel,2\n",
+];
+
+#[test]
+fn every_usual_spelling_gives_the_same_names() {
+    for text in SPELLINGS {
+        assert_eq!(parse(text).unwrap(), ["Ada Byron", "Émile Borel"], "{text}");
+    }
+}
+
+#[test]
+fn a_surname_may_come_first() {
+    for text in [
+        "Byron, Ada\n",
+        "\"Byron, Ada\"\n",
+        "name\nByron, Ada\n",
+        "name,id\n\"Byron, Ada\",1\n",
+    ] {
+        assert_eq!(parse(text).unwrap(), ["Byron, Ada"], "{text}");
+    }
+}
+
+#[test]
+fn what_is_unclear_is_refused_with_its_line() {
+    let repeated = Repeated {
+        name: "ada".into(),
+        first: 1,
+        second: 3,
+    };
+    for (text, expected) in [
+        ("", Empty),
+        ("name,email\n", Empty),
+        ("\nAda,a@x\n", NoHeader(2)),
+        ("Ada, a@x\n", NoHeader(1)),
+        ("1\tAda\n", NoHeader(1)),
+        ("name,email\n\n# left\n,a@x\n", NoName(4)),
+        ("name,email\nByron, Ada,a@x\n", ExtraColumns(2)),
+        ("name,id\n\"Ada,1\nBob,2\n", OpenQuote(2)),
+        (&"a".repeat(MAX_NAME + 1), LongName(1)),
+        ("Ada\nBob\nada\n", repeated),
+    ] {
+        assert_eq!(parse(text), Err(expected), "{text}");
+    }
+}
+
+#[test]
+fn a_damaged_list_gives_tidy_names_or_an_error() {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    let noise = [
+        '"', ',', ';', '\t', '\n', '\r', '#', ' ', 'é', '\0', '\u{feff}',
+    ];
+    for text in SPELLINGS.iter().cycle().take(700) {
+        let mut chars: Vec<char> = text.chars().collect();
+        for _ in 0..rng.random_range(1..8) {
+            let at = rng.random_range(0..chars.len());
+            chars[at] = noise[rng.random_range(0..noise.len())];
+        }
+        for name in parse(&chars.iter().collect::<String>()).unwrap_or_default() {
+            assert!(!name.is_empty() && name == tidy(&name), "{name:?}");
+        }
+    }
+}

@@ -1,0 +1,144 @@
+//! `matchfarm games`: finds games in the archive.
+
+use std::process::ExitCode;
+
+use matchfarm_proto::required;
+use matchfarm_proto::v1::{ListGamesRequest, StoredGame};
+
+use crate::Global;
+use crate::commands::export::json_line;
+use crate::farm::{self, Need};
+use crate::output::{self, Cell, Column, Format, Rows, TableFlags};
+
+/// Which games a command is about.
+#[derive(clap::Args)]
+pub struct Filter {
+    /// A tournament's number or name [default: the newest]
+    tournament: Option<String>,
+    /// Search every tournament
+    #[arg(long, conflicts_with = "tournament")]
+    pub all: bool,
+    /// Only those of this brain
+    #[arg(long, value_name = "NAME")]
+    pub brain: Option<String>,
+    /// Only those against this brain
+    #[arg(long, value_name = "NAME")]
+    pub opponent: Option<String>,
+    /// Only those that ended so: rules, resignation, adjudication, move-limit, time, illegal-move,
+    /// crash, protocol, memory or no-start
+    #[arg(long)]
+    reason: Option<String>,
+    /// Only those that this worker refereed
+    #[arg(long, value_name = "NAME")]
+    worker: Option<String>,
+}
+
+impl Filter {
+    pub fn request(&self) -> ListGamesRequest {
+        ListGamesRequest {
+            tournament: self.tournament.clone().unwrap_or_default(),
+            all_tournaments: self.all,
+            brain: self.brain.clone(),
+            opponent: self.opponent.clone(),
+            reason: self.reason.clone(),
+            worker: self.worker.clone(),
+            ..ListGamesRequest::default()
+        }
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    filter: Filter,
+    /// Only those with this winner: first, second or draw; with --brain also win or loss
+    #[arg(long)]
+    result: Option<String>,
+    /// List no more than this many
+    #[arg(long, value_name = "N")]
+    limit: Option<u64>,
+    /// Pass over this many first
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    offset: u64,
+    #[command(flatten)]
+    table: TableFlags,
+}
+
+pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let format = args.table.format(global)?;
+    let request = ListGamesRequest {
+        result: args.result,
+        offset: args.offset,
+        // One more tells whether there is another page.
+        limit: args.limit.map(|limit| limit.saturating_add(1)),
+        ..args.filter.request()
+    };
+    farm::with_client(global, Need::Read, async |client| {
+        let mut batches = client.results().list_games(request).await?.into_inner();
+        let mut rows = Rows::new(format, columns(args.filter.all));
+        let mut found = 0;
+        while let Some(batch) = batches.message().await? {
+            for game in batch.games {
+                found += 1;
+                match format {
+                    _ if args.limit.is_some_and(|limit| found > limit) => {}
+                    Format::Json => rows.push_json(&json_line(&game)?)?,
+                    Format::Text | Format::Csv => rows.push(cells(game)?)?,
+                }
+            }
+        }
+        let listed = rows.finish()?;
+        if found == 0 {
+            output::note("No games found.");
+        } else if found > listed {
+            let next = args.offset.saturating_add(listed);
+            output::note(format_args!("There are more: --offset {next} goes on."));
+        }
+        Ok(())
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A result as a score sheet has it, the first side's points first.
+pub fn score_text(winner: Option<&str>) -> &'static str {
+    match winner {
+        Some("first") => "1-0",
+        Some("second") => "0-1",
+        Some(_) => "½-½",
+        None => "0-0",
+    }
+}
+
+fn columns(all_tournaments: bool) -> [Column; 11] {
+    [
+        "id".into(),
+        Column::from("tournament").shown_if(all_tournaments),
+        Column::from("game").shown_if(all_tournaments),
+        "stage".into(),
+        "first".into(),
+        "second".into(),
+        Column::titled("winner", "result"),
+        "reason".into(),
+        "plies".into(),
+        "worker".into(),
+        Column::from("finished").shown_if(false),
+    ]
+}
+
+fn cells(game: StoredGame) -> anyhow::Result<[Cell; 11]> {
+    let played = required(game.played, "played")?;
+    let winner = played.winner.as_deref();
+    Ok([
+        game.id.into(),
+        game.tournament_id.into(),
+        game.game.into(),
+        game.key.map(|key| key.stage).into(),
+        game.first.into(),
+        game.second.into(),
+        Cell::from(winner).shown_as(score_text(winner)),
+        played.reason.into(),
+        played.moves.split_whitespace().count().into(),
+        game.worker.into(),
+        Cell::moment(game.finished_at_ms),
+    ])
+}

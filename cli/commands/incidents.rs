@@ -1,0 +1,126 @@
+//! `matchfarm incidents`: every forfeit, with its cause and the evidence.
+
+use std::io;
+use std::ops::ControlFlow;
+use std::process::ExitCode;
+
+use crate::Global;
+use crate::commands::games::Filter;
+use crate::farm::{self, Need};
+use crate::output::{self, Cell, Format, Rows, TableFlags, count, print_line, safe_text};
+use crate::report::forfeit::{self, Forfeit};
+
+const COLUMNS: [&str; 10] = [
+    "id",
+    "tournament",
+    "brain",
+    "opponent",
+    "side",
+    "reason",
+    "message",
+    "worker",
+    "dialogue",
+    "stderr",
+];
+
+/// What is shown of a log without `--full`.
+const TAIL_LINES: usize = 12;
+const LINE_WIDTH: usize = 300;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    filter: Filter,
+    /// List no more than this many
+    #[arg(long, value_name = "N")]
+    limit: Option<u64>,
+    /// Show all that was kept of the dialogue and standard error, not only the last lines
+    #[arg(long)]
+    full: bool,
+    #[command(flatten)]
+    table: TableFlags,
+}
+
+pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let format = args.table.format(global)?;
+    let is = |wanted: &Option<String>, name: &str| wanted.as_ref().is_none_or(|w| w == name);
+    farm::with_client(global, Need::Read, async |client| {
+        let mut rows = Rows::new(format, COLUMNS);
+        let mut listed = 0;
+        forfeit::for_each(client, args.filter.request(), |forfeit| {
+            if args.limit == Some(listed) {
+                return Ok(ControlFlow::Break(()));
+            }
+            // A brain's games include those that its opponents forfeited.
+            if is(&args.filter.brain, forfeit.brain) && is(&args.filter.opponent, forfeit.opponent)
+            {
+                listed += 1;
+                match format {
+                    Format::Text => print(&forfeit, args.full)?,
+                    Format::Csv | Format::Json => rows.push(cells(&forfeit))?,
+                }
+            }
+            Ok(ControlFlow::Continue(()))
+        })
+        .await?;
+        rows.finish()?;
+        if listed == 0 {
+            output::note("No forfeits found.");
+        }
+        Ok(())
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn cells(forfeit: &Forfeit) -> [Cell; 10] {
+    let Forfeit { game, incident, .. } = forfeit;
+    [
+        game.id.into(),
+        game.tournament_id.into(),
+        forfeit.brain.into(),
+        forfeit.opponent.into(),
+        (&incident.side).into(),
+        forfeit.reason.into(),
+        (&incident.message).into(),
+        (&game.worker).into(),
+        (&incident.dialogue).into(),
+        (&incident.stderr).into(),
+    ]
+}
+
+fn print(forfeit: &Forfeit, full: bool) -> io::Result<()> {
+    let Forfeit { game, incident, .. } = forfeit;
+    output::print_heading(&format!(
+        "Game {}: {} forfeited against {} ({}, on {})",
+        game.id, forfeit.brain, forfeit.opponent, forfeit.reason, game.worker
+    ))?;
+    for line in incident.message.lines() {
+        print_line(format_args!("  {}", safe_text(line)))?;
+    }
+    print_log("dialogue", &incident.dialogue, full)?;
+    print_log("standard error", &incident.stderr, full)?;
+    print_line("")
+}
+
+fn print_log(title: &str, log: &str, full: bool) -> io::Result<()> {
+    let lines: Vec<&str> = log.trim_end().lines().collect();
+    let (hidden, width) = if full {
+        (0, usize::MAX)
+    } else {
+        (lines.len().saturating_sub(TAIL_LINES), LINE_WIDTH)
+    };
+    match hidden as u64 {
+        _ if lines.is_empty() => {}
+        0 => print_line(format_args!("  {title}:"))?,
+        hidden => print_line(format_args!(
+            "  {title} (--full shows {}):",
+            count(hidden, "earlier line")
+        ))?,
+    }
+    for line in &lines[hidden..] {
+        let line = safe_text(line);
+        let line = console::truncate_str(&line, width, "…");
+        print_line(format_args!("    {line}"))?;
+    }
+    Ok(())
+}

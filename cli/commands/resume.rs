@@ -1,0 +1,45 @@
+//! `matchfarm resume`: carries on with a paused or interrupted tournament.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::Global;
+use crate::commands::run::LocalPlay;
+use crate::follow::{self, Beginning, Follower};
+use crate::output::{self, TableFlags};
+use crate::report::progress;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// The tournament's number or name
+    #[arg(value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    tournament: String,
+    /// Write the dialogues there, if the tournament was run with this flag
+    #[arg(long, value_name = "DIR")]
+    log_dialogue: Option<PathBuf>,
+    #[command(flatten)]
+    table: TableFlags,
+    #[command(flatten)]
+    local: LocalPlay,
+}
+
+pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let follower = Follower {
+        global,
+        need: args.local.need(),
+        format: args.table.format(global)?,
+        dialogue_folder: args.log_dialogue,
+    };
+    follower.follow(async |farm, _| {
+        let resumed = follow::resume(farm.client(), args.tournament).await?;
+        if farm.is_local() {
+            let (label, games) = (progress::label(&resumed), progress::games_text(&resumed));
+            output::note(format_args!("Resumed {label} after {games}."));
+        } else if follower.dialogue_folder.is_none() {
+            progress::print_change(global, "Resumed", &resumed)?;
+            output::note(format_args!("`matchfarm watch {}` follows it.", resumed.id));
+            return Ok(Beginning::Exit(ExitCode::SUCCESS));
+        }
+        Ok(Beginning::Follow(resumed.into()))
+    })
+}

@@ -1,0 +1,118 @@
+//! `matchfarm run`: plays a tournament and prints its standings.
+
+use std::num::NonZeroUsize;
+use std::process::ExitCode;
+
+use matchfarm_core::tournament::Tournament;
+use matchfarm_proto::v1::{CreateTournamentRequest, Progress};
+use matchfarm_proto::{Client, required};
+
+use crate::farm::{self, Need};
+use crate::follow::{Beginning, Follower};
+use crate::interrupts::INTERRUPTED;
+use crate::output::{self, TableFlags};
+use crate::report::standings::Standings;
+use crate::report::{preview, progress};
+use crate::submission::Reach;
+use crate::tournament_file::{Submission, TournamentArgs};
+use crate::worker_flags::WorkerFlags;
+use crate::{Global, upload};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Return as soon as the tournament is queued with a running coordinator
+    #[arg(long)]
+    detach: bool,
+    /// Check the tournament and show its draw, but store and play nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    table: TableFlags,
+    #[command(flatten)]
+    tournament: TournamentArgs,
+    #[command(flatten)]
+    local: LocalPlay,
+}
+
+// How this machine plays when no coordinator is running.
+#[derive(clap::Args)]
+#[command(next_help_heading = "Without a coordinator")]
+pub struct LocalPlay {
+    /// Games to play at once [default: the number of cores]
+    #[arg(long, value_name = "N")]
+    slots: Option<NonZeroUsize>,
+    #[command(flatten)]
+    flags: WorkerFlags,
+}
+
+impl LocalPlay {
+    pub fn need(&self) -> Need {
+        Need::Play {
+            slots: self.slots.map(NonZeroUsize::get),
+            flags: self.flags.clone(),
+        }
+    }
+}
+
+pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let format = args.table.format(global)?;
+    let dialogue_folder = args.tournament.log_dialogue.clone();
+    let reach = if args.detach || farm::has_standing_coordinator(global)? {
+        Reach::Farm
+    } else {
+        let exe_runner = args.local.flags.exe_runner.is_some();
+        Reach::ThisMachine { exe_runner }
+    };
+    let Submission { tournament, files } = args.tournament.load(reach)?;
+    if args.dry_run {
+        return farm::with_client(global, Need::Read, async |client| {
+            preview::print(client, &tournament, format).await?;
+            Ok(ExitCode::SUCCESS)
+        });
+    }
+    if args.detach {
+        return farm::with_client(global, Need::Detach, async |client| {
+            upload::upload(client, &files).await?;
+            let id = create(client, &tournament).await?.id;
+            Standings::fetch(client, id).await?.print(format)?;
+            let flag =
+                dialogue_folder.map(|folder| format!(" --log-dialogue {}", folder.display()));
+            let flag = flag.unwrap_or_default();
+            output::note(format_args!("`matchfarm watch {id}{flag}` follows it."));
+            Ok(ExitCode::SUCCESS)
+        });
+    }
+
+    let follower = Follower {
+        global,
+        need: args.local.need(),
+        format,
+        dialogue_folder,
+    };
+    follower.follow(async |farm, interrupts| {
+        if args.local.slots.is_some() && !farm.is_local() {
+            output::warn("--slots has no effect: the running coordinator's workers play the games");
+        }
+        let uploading = upload::upload(farm.client(), &files);
+        if interrupts.unless(uploading).await.transpose()?.is_none() {
+            return Ok(Beginning::Exit(INTERRUPTED.into()));
+        }
+        // Not interruptible: once the tournament is stored, the user must learn its number.
+        let created = create(farm.client(), &tournament).await?;
+        Ok(Beginning::Follow(created.into()))
+    })
+}
+
+async fn create(client: &Client, tournament: &Tournament) -> anyhow::Result<Progress> {
+    let request = CreateTournamentRequest {
+        tournament: Some(tournament.into()),
+    };
+    let response = client.admin().create_tournament(request).await?;
+    let created = required(response.into_inner().progress, "progress")?;
+    let (label, outline) = (
+        progress::label(&created),
+        preview::outline(tournament, &created),
+    );
+    output::note(format_args!("Started {label}: {outline}."));
+    Ok(created)
+}

@@ -1,0 +1,90 @@
+//! `matchfarm tables`: the cross table and standings of every group or round.
+
+use std::io;
+use std::process::ExitCode;
+
+use matchfarm_proto::required;
+use matchfarm_proto::v1::{ListTablesRequest, Table};
+
+use crate::Global;
+use crate::farm::{self, Need};
+use crate::output::{self, Cell, Format, Rows, TableFlags, print_line};
+use crate::report::cross_table::CrossTable;
+use crate::report::standings::Legend;
+
+const CSV_COLUMNS: [&str; 9] = [
+    "stage", "table", "rank", "brain", "points", "opponent", "wins", "draws", "losses",
+];
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A tournament's number or name [default: the newest]
+    tournament: Option<String>,
+    /// Only this stage, or round of a Swiss
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    stage: Option<u32>,
+    #[command(flatten)]
+    table: TableFlags,
+}
+
+pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let format = args.table.format(global)?;
+    farm::with_client(global, Need::Read, async |client| {
+        let tournament = args.tournament.unwrap_or_default();
+        let request = ListTablesRequest { tournament };
+        let mut tables = client.results().list_tables(request).await?.into_inner();
+        let mut rows = Rows::new(format, CSV_COLUMNS);
+        let mut legend = Legend::default();
+        let mut found = false;
+        while let Some(response) = tables.message().await? {
+            let table = required(response.table, "table")?;
+            if args.stage.is_some_and(|stage| stage != table.stage) {
+                continue;
+            }
+            found = true;
+            match format {
+                Format::Json => rows.push_json(&CrossTable::new(&table).json())?,
+                Format::Csv => push_encounters(&mut rows, &table)?,
+                Format::Text => {
+                    CrossTable::new(&table).print()?;
+                    print_line("")?;
+                    legend.add(&table.standings);
+                }
+            }
+        }
+        rows.finish()?;
+        if !found {
+            output::note("No such table has been drawn.");
+        } else if format == Format::Text {
+            let key = "Results are wins/draws/losses of the brain on the left.";
+            print_line(console::style(key).dim())?;
+            legend.print()?;
+        }
+        Ok(())
+    })?;
+    Ok(ExitCode::SUCCESS)
+}
+
+/// A row for each brain and opponent. A brain that meets nobody keeps one row.
+fn push_encounters(rows: &mut Rows, table: &Table) -> io::Result<()> {
+    let cross = CrossTable::new(table);
+    for (place, standing) in table.standings.iter().enumerate() {
+        let mut opponents: Vec<_> = cross.opponents(place).map(Some).collect();
+        if opponents.is_empty() {
+            opponents.push(None);
+        }
+        for met in opponents {
+            let brain = [
+                table.stage.into(),
+                (&table.name).into(),
+                standing.rank.into(),
+                (&standing.brain).into(),
+                Cell::decimal(standing.points, 1),
+                met.map(|(opponent, _)| opponent).into(),
+            ];
+            let results = met.map_or([0; 3], |(_, results)| results);
+            rows.push(brain.into_iter().chain(results.map(Cell::from)))?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,34 @@
+//! `matchfarm watch`: follows a tournament to its end.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use crate::Global;
+use crate::farm::Need;
+use crate::follow::{Beginning, Follower};
+use crate::output::TableFlags;
+use crate::report::standings::Standings;
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A tournament's number or name [default: the newest]
+    tournament: Option<String>,
+    /// Write the dialogues there, if the tournament was run with this flag
+    #[arg(long, value_name = "DIR")]
+    log_dialogue: Option<PathBuf>,
+    #[command(flatten)]
+    table: TableFlags,
+}
+
+pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let follower = Follower {
+        global,
+        need: Need::Read,
+        format: args.table.format(global)?,
+        dialogue_folder: args.log_dialogue,
+    };
+    follower.follow(async |farm, _| {
+        let standings = Standings::fetch(farm.client(), args.tournament.unwrap_or_default());
+        Ok(Beginning::Follow(standings.await?.progress.into()))
+    })
+}

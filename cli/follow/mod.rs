@@ -1,0 +1,229 @@
+//! Follows a tournament until it ends or the user leaves, then prints how it stands.
+
+mod dialogues;
+mod meter;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use matchfarm_proto::v1::{
+    PauseTournamentRequest, Progress, ResumeTournamentRequest, WatchTournamentRequest,
+};
+use matchfarm_proto::{Client, required};
+use tonic::{Code, Status};
+
+use crate::farm::{Farm, Need};
+use crate::interrupts::{INTERRUPTED, Interrupts};
+use crate::output::{self, Format};
+use crate::report::standings::Standings;
+use crate::report::{forfeit, progress};
+use crate::{Global, exit};
+
+use meter::Meter;
+
+const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
+
+/// A command that follows a tournament.
+pub struct Follower<'a> {
+    pub global: &'a Global,
+    /// How to open the farm. With [`Need::Play`], a local tournament is this command's to play.
+    pub need: Need,
+    pub format: Format,
+    pub dialogue_folder: Option<PathBuf>,
+}
+
+pub enum Beginning {
+    Follow(Box<Progress>),
+    /// There is nothing to follow.
+    Exit(ExitCode),
+}
+
+/// Sets a paused or interrupted tournament going.
+pub async fn resume(client: &Client, tournament: String) -> anyhow::Result<Progress> {
+    let request = ResumeTournamentRequest { tournament };
+    let response = client.admin().resume_tournament(request).await?;
+    Ok(required(response.into_inner().progress, "progress")?)
+}
+
+pub async fn pause(client: &Client, tournament: String) -> anyhow::Result<Progress> {
+    let request = PauseTournamentRequest { tournament };
+    let response = client.admin().pause_tournament(request).await?;
+    Ok(required(response.into_inner().progress, "progress")?)
+}
+
+/// Whether a call failed for want of a connection, and not because it was refused.
+fn is_outage(error: &anyhow::Error) -> bool {
+    error.downcast_ref::<Status>().is_some_and(|status| {
+        matches!(status.code(), Code::Unavailable | Code::Cancelled)
+            || std::error::Error::source(status).is_some()
+    })
+}
+
+impl Follower<'_> {
+    /// Opens the farm, lets `begin` find or start a tournament, and follows that.
+    pub fn follow(
+        &self,
+        begin: impl AsyncFnOnce(&Farm, &mut Interrupts) -> anyhow::Result<Beginning>,
+    ) -> anyhow::Result<ExitCode> {
+        if let Some(folder) = &self.dialogue_folder {
+            dialogues::make_folder(folder)?;
+        }
+        crate::block_on(async {
+            let mut farm = Farm::open(self.global, self.need.clone()).await?;
+            let mut interrupts = Interrupts::catch()?;
+            let outcome = match begin(&farm, &mut interrupts).await {
+                Ok(Beginning::Follow(start)) => {
+                    self.to_end(&mut farm, &start, &mut interrupts).await
+                }
+                Ok(Beginning::Exit(code)) => Ok(code),
+                Err(error) => Err(error),
+            };
+            interrupts.unless(farm.close()).await;
+            outcome
+        })
+    }
+
+    async fn to_end(
+        &self,
+        farm: &mut Farm,
+        start: &Progress,
+        interrupts: &mut Interrupts,
+    ) -> anyhow::Result<ExitCode> {
+        let followed = async {
+            let standings = self.wait(farm, start.id).await?;
+            self.conclude(farm, &standings).await
+        };
+        if let Some(outcome) = interrupts.unless(followed).await {
+            return outcome.map(|()| ExitCode::SUCCESS);
+        }
+        if let Some(Err(error)) = interrupts.unless(self.leave(farm, start)).await {
+            exit::report(&error);
+        }
+        Ok(INTERRUPTED.into())
+    }
+
+    fn plays_on(&self, farm: &Farm) -> bool {
+        farm.is_local() && matches!(self.need, Need::Play { .. })
+    }
+
+    /// Waits, through any outage of the coordinator, until no more games are to be expected.
+    async fn wait(&self, farm: &mut Farm, id: u64) -> anyhow::Result<Standings> {
+        let mut meter = Meter::new();
+        loop {
+            match self.watch(farm, id, &mut meter).await {
+                Err(error) if is_outage(&error) => self.reconnect(farm, id, &meter).await?,
+                outcome => return outcome,
+            }
+        }
+    }
+
+    async fn watch(&self, farm: &Farm, id: u64, meter: &mut Meter) -> anyhow::Result<Standings> {
+        let tournament = id.to_string();
+        let request = WatchTournamentRequest { tournament };
+        let mut results = farm.client().results();
+        let mut updates = results.watch_tournament(request).await?.into_inner();
+        while let Some(update) = updates.message().await? {
+            let progress = required(update.progress, "progress")?;
+            let is_over = match progress.state.as_str() {
+                "running" => !farm.is_live(),
+                // A standing coordinator plays on as soon as anyone resumes the tournament.
+                "paused" => farm.is_local() || progress.pause_cause.is_some(),
+                _ => true,
+            };
+            if is_over {
+                return Standings::fetch(farm.client(), id).await;
+            }
+            meter.show(&progress);
+        }
+        Err(Status::unavailable("the coordinator is shutting down").into())
+    }
+
+    async fn reconnect(&self, farm: &mut Farm, id: u64, meter: &Meter) -> anyhow::Result<()> {
+        tokio::time::sleep(RECONNECT_PAUSE).await;
+        // Perhaps only the connection broke, as it does when this process is suspended.
+        if Standings::fetch(farm.client(), id).await.is_ok() {
+            return Ok(());
+        }
+        if farm.is_local() {
+            return self.take_over(farm, id).await;
+        }
+        meter.say("Lost the coordinator; waiting for it to come back.");
+        loop {
+            // Opened afresh, since a coordinator on the data folder may be back on another port.
+            if let Ok(standing) = Farm::open(self.global, Need::Detach).await {
+                std::mem::replace(farm, standing).close().await;
+                meter.say("The coordinator is back.");
+                return Ok(());
+            }
+            tokio::time::sleep(RECONNECT_PAUSE).await;
+        }
+    }
+
+    /// The local run that served the data folder has gone.
+    async fn take_over(&self, farm: &mut Farm, id: u64) -> anyhow::Result<()> {
+        let reopened = Farm::open(self.global, self.need.clone()).await?;
+        std::mem::replace(farm, reopened).close().await;
+        let progress = Standings::fetch(farm.client(), id).await?.progress;
+        if self.plays_on(farm) && progress.state == "running" {
+            resume(farm.client(), id.to_string()).await?;
+        }
+        Ok(())
+    }
+
+    async fn report(&self, farm: &Farm, standings: &Standings) -> anyhow::Result<()> {
+        if let Some(folder) = &self.dialogue_folder {
+            dialogues::write(farm.client(), standings.progress.id, folder).await?;
+        }
+        standings.print(self.format)?;
+        forfeit::summarise(farm.client(), standings).await;
+        Ok(())
+    }
+
+    async fn conclude(&self, farm: &Farm, standings: &Standings) -> anyhow::Result<()> {
+        self.report(farm, standings).await?;
+        let progress = &standings.progress;
+        let (label, id) = (progress::label(progress), progress.id);
+        let go_on = format!("`matchfarm resume {id}` carries on");
+        match (progress.state.as_str(), &progress.pause_cause) {
+            ("finished", _) => {}
+            ("stopped", _) => output::note(format_args!(
+                "Someone stopped {label}. That is final, but its games stay: `matchfarm games {id}`."
+            )),
+            ("paused", Some(cause)) => {
+                bail!("the farm paused {label}: {cause}\nOnce that is put right, {go_on}.")
+            }
+            ("paused", None) => output::note(format_args!("Someone paused {label}; {go_on}.")),
+            _ => bail!("nothing is playing {label}; {go_on}"),
+        }
+        Ok(())
+    }
+
+    /// After Ctrl-C.
+    async fn leave(&self, farm: &Farm, start: &Progress) -> anyhow::Result<()> {
+        let (label, id) = (progress::label(start), start.id);
+        if !self.plays_on(farm) {
+            output::note(format_args!(
+                "Detached from {label}, which goes on. `matchfarm watch {id}` follows it again, \
+                 and `matchfarm pause {id}` pauses it."
+            ));
+            return Ok(());
+        }
+        let paused = pause(farm.client(), id.to_string()).await;
+        let standings = Standings::fetch(farm.client(), id).await?;
+        // The last game may have ended just then, which is no reason to complain.
+        if standings.progress.state == "running" {
+            paused.with_context(|| format!("cannot pause {label}"))?;
+        }
+        // Ctrl-C also ends the other commands of a pipeline, so nobody may be reading.
+        let reported = self.report(farm, &standings).await;
+        if standings.progress.state == "paused" {
+            let games = progress::games_text(&standings.progress);
+            output::note(format_args!(
+                "Paused {label} after {games}; `matchfarm resume {id}` carries on."
+            ));
+        }
+        reported
+    }
+}

@@ -1,0 +1,104 @@
+//! Games that a brain lost through a fault of its own.
+
+use std::ops::ControlFlow;
+
+use matchfarm_proto::Client;
+use matchfarm_proto::v1::{Incident, ListGamesRequest, Standing, StoredGame};
+
+use super::standings::Standings;
+use crate::output::{self, count};
+
+/// Brains that the summary of a tournament names, and forfeits that it reads to find their causes.
+const BRAINS_SUMMARISED: usize = 8;
+const GAMES_SAMPLED: u64 = 500;
+
+pub struct Forfeit<'a> {
+    pub game: &'a StoredGame,
+    pub incident: &'a Incident,
+    pub reason: &'a str,
+    pub brain: &'a str,
+    pub opponent: &'a str,
+}
+
+/// One for each side that forfeited the game.
+pub fn forfeits(game: &StoredGame) -> impl Iterator<Item = Forfeit<'_>> {
+    game.played.iter().flat_map(move |played| {
+        played.incidents.iter().map(move |incident| {
+            let (brain, opponent) = match incident.side.as_str() {
+                "first" => (&game.first, &game.second),
+                _ => (&game.second, &game.first),
+            };
+            Forfeit {
+                game,
+                incident,
+                reason: &played.reason,
+                brain,
+                opponent,
+            }
+        })
+    })
+}
+
+/// Visits the forfeits among the games that `request` selects, in schedule order.
+pub async fn for_each(
+    client: &Client,
+    mut request: ListGamesRequest,
+    mut visit: impl FnMut(Forfeit) -> anyhow::Result<ControlFlow<()>>,
+) -> anyhow::Result<()> {
+    request.incidents = true;
+    let mut batches = client.results().list_games(request).await?.into_inner();
+    while let Some(batch) = batches.message().await? {
+        for forfeit in batch.games.iter().flat_map(forfeits) {
+            if visit(forfeit)?.is_break() {
+                return Ok(());
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Says on standard error who forfeited, with one cause for each.
+pub async fn summarise(client: &Client, standings: &Standings) {
+    let guilty = standings.rows.iter().filter(|row| row.forfeits > 0);
+    let mut guilty: Vec<(&Standing, Option<String>)> = guilty.map(|row| (row, None)).collect();
+    if guilty.is_empty() {
+        return;
+    }
+    guilty.sort_by_key(|(row, _)| std::cmp::Reverse(row.forfeits));
+    let unnamed = guilty.len().saturating_sub(BRAINS_SUMMARISED);
+    guilty.truncate(BRAINS_SUMMARISED);
+
+    let id = standings.progress.id;
+    let request = ListGamesRequest {
+        tournament: id.to_string(),
+        limit: Some(GAMES_SAMPLED),
+        ..ListGamesRequest::default()
+    };
+    // The counts are worth printing even if the causes cannot be read.
+    let _ = for_each(client, request, |forfeit| {
+        if let Some((_, cause)) = guilty
+            .iter_mut()
+            .find(|(row, _)| row.brain == forfeit.brain)
+        {
+            let message = forfeit.incident.message.lines().next().unwrap_or_default();
+            cause.get_or_insert_with(|| format!(" ({}: {message})", forfeit.reason));
+        }
+        Ok(ControlFlow::Continue(()))
+    })
+    .await;
+
+    output::note("");
+    for (row, cause) in guilty {
+        let (games, cause) = (count(row.forfeits, "game"), cause.unwrap_or_default());
+        output::note(format_args!("{} forfeited {games}{cause}", row.brain));
+    }
+    if unnamed > 0 {
+        output::note(format_args!(
+            "So did {}.",
+            count(unnamed as u64, "other brain")
+        ));
+    }
+    output::note(format_args!(
+        "`matchfarm incidents {id}` shows each forfeit with its dialogue."
+    ));
+}

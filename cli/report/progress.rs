@@ -1,0 +1,125 @@
+//! How far a tournament has come.
+
+use std::io;
+
+use matchfarm_proto::v1::{Progress, Sprt};
+use serde_json::{Value, json};
+
+use crate::Global;
+use crate::output::{self, count, safe_line};
+
+/// `tournament 3 (autumn-cup)`.
+pub fn label(progress: &Progress) -> String {
+    format!("tournament {} ({})", progress.id, safe_line(&progress.name))
+}
+
+/// `4 of 6 games`, or `4 games` where there is no telling how many there will be.
+pub fn games_text(progress: &Progress) -> String {
+    match progress.games_total {
+        Some(total) => format!("{} of {}", progress.games_played, count(total, "game")),
+        None => count(progress.games_played, "game"),
+    }
+}
+
+/// An estimate, in its two largest units. It is rounded up, so it never reads as none.
+pub fn time_left_text(seconds: f64) -> String {
+    match (seconds.ceil() as u64).max(1) {
+        s @ ..60 => format!("{s}s"),
+        s @ ..3600 => format!("{}m {:02}s", s / 60, s % 60),
+        s @ ..86_400 => format!("{}h {:02}m", s / 3600, s / 60 % 60),
+        s => format!("{}d {}h", s / 86_400, s / 3600 % 24),
+    }
+}
+
+/// The state of a sequential test in one line.
+pub fn sprt_text(sprt: &Sprt) -> String {
+    let pairs: Vec<String> = sprt.pairs.iter().map(u64::to_string).collect();
+    let error = (sprt.elo_high - sprt.elo_low) / 2.0;
+    let elo = if error.is_finite() && error > 0.0 {
+        format!("Elo {:+.1} ± {error:.1}, ", sprt.elo)
+    } else {
+        String::new()
+    };
+    format!(
+        "{elo}LLR {:.2} ({:.2}, {:.2}), pairs [{}]",
+        sprt.llr,
+        sprt.lower_bound,
+        sprt.upper_bound,
+        pairs.join(", ")
+    )
+}
+
+/// The fields that every JSON document about a tournament begins with.
+pub fn document(progress: &Progress) -> Value {
+    let mut document = json!({
+        // A dry run has no number.
+        "id": (progress.id != 0).then_some(progress.id),
+        "name": progress.name,
+        "game": progress.game,
+        "format": progress.format,
+        "state": progress.state,
+        "games_played": progress.games_played,
+        "games_total": progress.games_total,
+        "seconds_left": progress.seconds_left,
+        "seed": progress.seed,
+        "waiting": progress.waiting,
+        "pause_cause": progress.pause_cause,
+    });
+    if let Some(sprt) = &progress.sprt {
+        document["sprt"] = json!({
+            "llr": sprt.llr,
+            "verdict": sprt.verdict,
+            "pairs": sprt.pairs,
+            "lower_bound": sprt.lower_bound,
+            "upper_bound": sprt.upper_bound,
+            "elo": sprt.elo,
+            "elo_low": sprt.elo_low,
+            "elo_high": sprt.elo_high,
+            "los": sprt.los,
+        });
+    }
+    document
+}
+
+/// Confirms what was done to a tournament; `verb` is as in `Paused`.
+pub fn print_change(global: &Global, verb: &str, progress: &Progress) -> io::Result<()> {
+    if global.json {
+        return output::print_json(&document(progress));
+    }
+    let (label, games) = (label(progress), games_text(progress));
+    output::print_line(format_args!("{verb} {label} after {games}."))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn time_left_keeps_two_units() {
+        for (seconds, expected) in [
+            (0.0, "1s"),
+            (59.0, "59s"),
+            (59.5, "1m 00s"),
+            (3725.0, "1h 02m"),
+            (200_000.0, "2d 7h"),
+        ] {
+            assert_eq!(time_left_text(seconds), expected);
+        }
+    }
+
+    #[test]
+    fn a_sequential_test_shows_elo_only_once_it_has_an_interval() {
+        let mut sprt = Sprt {
+            lower_bound: -2.944,
+            upper_bound: 2.944,
+            pairs: vec![0; 5],
+            ..Sprt::default()
+        };
+        assert_eq!(
+            sprt_text(&sprt),
+            "LLR 0.00 (-2.94, 2.94), pairs [0, 0, 0, 0, 0]"
+        );
+        (sprt.elo, sprt.elo_low, sprt.elo_high) = (4.0, 1.0, 8.0);
+        assert!(sprt_text(&sprt).starts_with("Elo +4.0 ± 3.5, LLR"));
+    }
+}

@@ -1,0 +1,62 @@
+//! `token create`, `list` and `revoke`.
+
+use serde_json::{Value, json};
+
+use crate::harness::{Lab, items};
+
+fn names(list: &Value) -> Vec<&str> {
+    items(list)
+        .iter()
+        .flat_map(|token| token["name"].as_str())
+        .collect()
+}
+
+#[test]
+fn a_token_is_only_a_url_and_works_until_it_is_revoked() {
+    let lab = Lab::new();
+    let coordinator = lab.coordinator();
+    let printed = lab.ok("token create --role viewer --name projector");
+    let url = printed.strip_suffix('\n').unwrap();
+    assert!(url.contains(&coordinator.address) && !url.contains(char::is_whitespace));
+    assert_eq!(lab.json(["status", "--coordinator", url]), json!([]));
+    lab.run(["token", "list", "--coordinator", url])
+        .expect_code(1);
+
+    lab.run("token revoke projectr")
+        .expect_code(2)
+        .expect_stderr("projector");
+    lab.ok("token revoke projector");
+    lab.run(["status", "--coordinator", url])
+        .expect_code(1)
+        .expect_stderr("token");
+    let list = lab.json("token list");
+    assert_eq!(names(&list), ["projector"]);
+    assert_eq!(
+        (&list[0]["role"], &list[0]["revoked"]),
+        (&json!("viewer"), &json!(true))
+    );
+}
+
+#[test]
+fn a_class_list_gives_each_entrant_one_token() {
+    let lab = Lab::new();
+    let _coordinator = lab.coordinator();
+    let from_excel = b"First name;Surname\r\nAda;Byron\r\n\xc9mile;Borel\r\n;\r\n";
+    lab.write("class.csv", from_excel);
+    let made = lab.json("token create --role entrant --names class.csv");
+    assert_eq!(names(&made), ["Ada Byron", "Émile Borel"]);
+    for token in items(&made) {
+        lab.ok(["status", "--coordinator", token["url"].as_str().unwrap()]);
+    }
+
+    lab.write("grown.txt", "Ada Byron\nKurt Gödel\n");
+    let output = lab.run("token create --names grown.txt --json");
+    assert_eq!(names(&output.json()), ["Kurt Gödel"]);
+    output.expect_code(0).expect_stderr("Ada Byron already");
+
+    lab.write("twice.txt", "Alan\nGrace\nAlan\n");
+    lab.run("token create --names twice.txt")
+        .expect_code(2)
+        .expect_stderr("lines 1 and 3");
+    assert_eq!(names(&lab.json("token list")).len(), 3);
+}
