@@ -1,0 +1,202 @@
+//! `matchfarm check` on sound brains, and on brains with one fault each.
+
+use serde_json::Value;
+
+use crate::harness::{Lab, MATCHFARM, items};
+
+/// Limits that no sound brain breaks on a loaded machine.
+const GENEROUS: &str = "--time 60s/move --startup 60s";
+
+/// A native brain that plays its first legal move. Each `#hook` can be replaced by a fault.
+const NATIVE: &str = r#"#!/bin/sh
+games=0
+#begin
+while read -r word first rest; do
+  case $word in
+    com) echo "com ok legal setup" ;;
+    hello | game | board | player) echo "$word ok" ;;
+    name) echo "name Shelly" ;;
+    new) games=$((games + 1)); moves=0 ;;
+    legal) choice=$first ;;
+    move)
+      #move
+      moves=$((moves + 1))
+      echo "move $choice" ;;
+    quit) break ;;
+  esac
+done
+#end
+"#;
+
+/// Checks `./bot` at tic-tac-toe, and returns the report.
+fn check(source: &str, flags: &str, code: i32) -> Value {
+    let lab = Lab::new();
+    lab.script("bot", source);
+    let output = lab.run(format!("check --json --game tictactoe {flags} ./bot"));
+    let report = output.expect_code(code).json();
+    assert_eq!(report["passed"], code == 0);
+    report
+}
+
+fn statuses(report: &Value) -> String {
+    let statuses = items(&report["steps"]).iter().map(|step| step["status"].as_str().unwrap());
+    statuses.collect::<Vec<_>>().join(" ")
+}
+
+#[track_caller]
+fn assert_says(report: &Value, step: &str, field: &str, words: &str) {
+    let step = items(&report["steps"]).iter().find(|it| it["name"] == step).unwrap();
+    assert!(step[field].as_str().is_some_and(|text| text.contains(words)), "{step:#}");
+}
+
+#[test]
+fn a_sound_brain_passes_every_step() {
+    let lab = Lab::new();
+    lab.script("bot", NATIVE);
+    let text = lab.ok(format!("check --game reversi {GENEROUS} ./bot"));
+    let steps = ["handshake", "first side", "second side", "second game", "opening", "time use", "quit"];
+    for (line, step) in text.lines().skip(1).zip(steps) {
+        assert!(line.starts_with(&format!("ok       {step}")), "{text}");
+    }
+    assert!(text.contains("it calls itself Shelly") && text.ends_with("\nbot passed\n"), "{text}");
+    assert!(!lab.data().exists(), "a check stores nothing");
+}
+
+#[test]
+fn both_ends_of_every_protocol_agree() {
+    let lab = Lab::new();
+    for (protocol, game, flags) in [
+        ("native", "quixo", ""),
+        ("gomocup", "gomoku:size=9,rule=renju", "--swap2"),
+        ("uci", "chess960", ""),
+        ("xboard", "chess", ""),
+        ("gtp", "go:size=5", ""),
+        ("gtp", "reversi", ""),
+        ("nboard", "reversi", ""),
+        ("hub", "draughts", ""),
+    ] {
+        let brain = format!("\"'{MATCHFARM}' brain random --protocol {protocol}\"");
+        let report = lab.json(format!("check --game {game} --protocol {protocol} {GENEROUS} {flags} {brain}"));
+        assert_eq!(statuses(&report), ["passed"; 7].join(" "), "{report:#}");
+    }
+}
+
+#[test]
+fn a_remote_brain_is_checked_but_not_told_to_quit() {
+    let lab = Lab::new();
+    let mut brain = lab.spawn("brain random --listen 127.0.0.1:0");
+    let address = brain.listening_address();
+    let report = lab.json(format!("check --game tictactoe {GENEROUS} {address}"));
+    assert_eq!(statuses(&report), "passed passed passed passed passed passed skipped");
+    assert!(brain.is_running());
+}
+
+#[test]
+fn an_illegal_move_is_shown_with_the_dialogue_and_standard_error() {
+    let lab = Lab::new();
+    let fault = r#"printf '\033[2Joops\n' >&2; choice=z9"#;
+    lab.script("bot", NATIVE.replace("#move", fault));
+    let output = lab.run(format!("check --game tictactoe {GENEROUS} ./bot")).expect_code(1);
+    for words in ["FAILED   first side", "> move start\n", "< move z9\n", "[2Joops", "to fix: ", "bot failed"] {
+        assert!(output.stdout.contains(words), "no {words:?}: {output}");
+    }
+    assert!(!output.stdout.contains('\x1b'));
+}
+
+#[test]
+fn a_fault_of_one_side_is_told_from_a_fault_of_the_second_game() {
+    let side = r#"[ "$moves" = 0 ] && [ "$first" != start ] && exit 3"#;
+    let report = check(&NATIVE.replace("#move", side), GENEROUS, 1);
+    assert_eq!(statuses(&report), "passed passed failed skipped skipped passed skipped");
+    assert_says(&report, "second side", "detail", "status 3");
+
+    let report = check(&NATIVE.replace("#move", "[ $games = 2 ] && choice=z9"), GENEROUS, 1);
+    assert_eq!(statuses(&report), "passed passed passed failed passed passed skipped");
+    assert_says(&report, "second game", "cure", "restart = true");
+}
+
+#[test]
+fn output_that_is_not_flushed_is_named() {
+    let lab = Lab::new();
+    let source = r#"#include <stdio.h>
+        int main(void) { char line[99]; while (fgets(line, 99, stdin)) puts("hello ok"); }"#;
+    lab.compile_c("bot", source);
+    let report = lab.run("check --json --game tictactoe --startup 300ms ./bot").expect_code(1).json();
+    assert_says(&report, "handshake", "cure", "fflush(stdout)");
+    assert_says(&report, "handshake", "dialogue", "> hello msg");
+    assert_eq!(statuses(&report), "failed skipped skipped skipped skipped skipped skipped");
+}
+
+#[test]
+fn a_late_move_fails_on_time() {
+    let source = NATIVE.replace("#move", "echo info thinking; sleep 600");
+    let report = check(&source, "--time 100ms/move --startup 60s", 1);
+    assert_says(&report, "first side", "detail", "within 100ms");
+    assert_says(&report, "time use", "status", "failed");
+}
+
+#[test]
+fn the_other_line_ending_is_tried() {
+    let carriage_return = r#"read -r line; [ "$line" = "$(printf 'hello msg\r')" ]"#;
+    for (test, flags, cure) in [
+        ("||", "", "--line-ending crlf"),
+        ("&&", "--line-ending crlf", "--line-ending lf"),
+    ] {
+        let source = NATIVE.replace("#begin", &format!("{carriage_return} {test} exit 84; echo hello ok"));
+        let report = check(&source, &format!("{GENEROUS} {flags}"), 1);
+        assert_says(&report, "handshake", "cure", cure);
+    }
+}
+
+#[test]
+fn a_wrong_protocol_is_named_with_the_right_one() {
+    let lab = Lab::new();
+    lab.script("bot", NATIVE.replace("quit) break ;;", "*) exit 1 ;;"));
+    lab.run(format!("check --game gomoku {GENEROUS} ./bot"))
+        .expect_code(1)
+        .expect_stdout("it speaks native, not gomocup: use --protocol native");
+}
+
+#[test]
+fn a_program_that_cannot_start_is_told_why() {
+    let lab = Lab::new();
+    lab.write("no-bit", NATIVE);
+    lab.script("from-windows", NATIVE.replace('\n', "\r\n"));
+    for (brain, words) in [("./no-bit", "chmod +x"), ("./from-windows", "CRLF"), ("./absent", "absent")] {
+        let output = lab.run(["check", "--game", "tictactoe", brain]);
+        assert_ne!(output.code, Some(0), "{output}");
+        assert!((output.stdout.clone() + &output.stderr).contains(words), "{output}");
+    }
+}
+
+#[test]
+fn a_brain_that_does_not_quit_fails() {
+    let report = check(&NATIVE.replace("#end", "sleep 600"), GENEROUS, 1);
+    assert_eq!(statuses(&report), "passed passed passed passed passed passed failed");
+    assert_says(&report, "quit", "cure", "quit msg");
+}
+
+#[test]
+fn what_is_only_a_handicap_is_a_warning() {
+    let report = check(&NATIVE.replace("legal setup", "legal"), GENEROUS, 0);
+    assert_says(&report, "opening", "status", "warning");
+    assert_says(&report, "opening", "cure", "com ok setup");
+
+    let lab = Lab::new();
+    let passes = r#"#!/bin/sh
+        while read -r word rest; do
+          case $word in genmove) printf '= pass\n\n' ;; *) printf '=\n\n' ;; esac
+        done"#;
+    lab.script("bot", passes);
+    lab.run(format!("check --game go:size=5 {GENEROUS} ./bot"))
+        .expect_code(0)
+        .expect_stdout("warning: it lacks kgs-genmove_cleanup");
+}
+
+#[test]
+fn what_the_protocol_cannot_express_is_wrong_input() {
+    let lab = Lab::new();
+    lab.script("bot", NATIVE);
+    lab.run("check --game tictactoe --time depth=3 ./bot").expect_code(2).expect_stderr("a limit on depth");
+    lab.run("check --game go --protocol uci ./bot").expect_code(2).expect_stderr("cannot play go");
+}

@@ -1,0 +1,103 @@
+//! From a brain's fault to what will probably cure it.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use matchfarm_core::brain::{Brain, LineEnding, ProtocolKind};
+use matchfarm_core::played::Reason;
+use matchfarm_core::player::Evidence;
+use matchfarm_core::protocols;
+use matchfarm_core::tournament::Conditions;
+
+use super::Subject;
+use super::report::{Status, Step};
+use crate::brains::LocalPlayer;
+
+/// How long a brain gets to answer a handshake that we only guess at.
+const GUESS: Duration = Duration::from_secs(3);
+
+const FLUSH: &str = "end each answer with a newline and flush it: print(…, flush=True) in Python, \
+                     fflush(stdout) in C, std::endl in C++, System.out.flush() in Java";
+
+pub(super) struct Fault {
+    pub reason: Reason,
+    pub message: String,
+    pub evidence: Evidence,
+    /// It came before the first move of a game.
+    pub in_set_up: bool,
+}
+
+impl Fault {
+    pub fn into_step(self, name: &'static str, cure: Option<String>) -> Step {
+        Step {
+            cure: cure.or_else(|| self.likely_cure()),
+            dialogue: self.evidence.dialogue,
+            stderr: self.evidence.stderr,
+            ..Step::new(name, Status::Failed, self.message)
+        }
+    }
+
+    fn likely_cure(&self) -> Option<String> {
+        let last_line = self.evidence.dialogue.lines().last()?;
+        let is_unflushed = !last_line.starts_with('<') || last_line.ends_with(protocols::NO_LINE_END);
+        let slow = match self.in_set_up {
+            true => "start sooner, or raise startup",
+            false => "answer within the time that the brain is told, or raise time or margin",
+        };
+        Some(match self.reason {
+            Reason::Time if is_unflushed => format!("{FLUSH}. If it does that already, {slow}"),
+            Reason::Time => slow.to_owned(),
+            Reason::IllegalMove => "compare its board with the dialogue: it must record its own \
+                moves too, and count rows and columns as the protocol does"
+                .to_owned(),
+            Reason::Crash => "look for the cause on its standard error; it must keep reading \
+                until it is told to quit, and pass over lines that it does not know"
+                .to_owned(),
+            Reason::Memory => "use less memory, or raise memory".to_owned(),
+            _ => "compare the end of the dialogue with the protocol (docs/engines.md), and write \
+                debugging output to standard error"
+                .to_owned(),
+        })
+    }
+}
+
+/// Tries the other line ending and the game's other protocols on a brain that did not understand us.
+pub(super) fn by_experiment(subject: &Subject) -> Option<String> {
+    let (brain, game) = (&*subject.brain, &*subject.game);
+    let conditions = Arc::new(Conditions {
+        startup: subject.conditions.startup.min(GUESS),
+        ..(*subject.conditions).clone()
+    });
+    let answers = |brain: Brain| {
+        let protocol = brain.protocol;
+        let game = subject.game.clone();
+        let mut player = LocalPlayer::new(subject.host, Arc::new(brain), game, conditions.clone());
+        player.greet().is_ok_and(|name| shows_protocol(protocol, name.as_deref()))
+    };
+    let mut others = protocols::all_for(game).filter(|&other| other != brain.protocol);
+    let speaks = |&protocol: &ProtocolKind| {
+        answers(Brain { protocol, options: Vec::new(), ..brain.clone() })
+    };
+    let (other_ending, ending_name) = match brain.line_ending {
+        Some(LineEnding::Crlf) => (LineEnding::Lf, "LF"),
+        _ => (LineEnding::Crlf, "CRLF"),
+    };
+    if answers(Brain { line_ending: Some(other_ending), ..brain.clone() }) {
+        return Some(format!(
+            "it understands only lines that end in {ending_name}: make it accept both LF and CRLF, \
+             or use --line-ending {other_ending} (line_ending = \"{other_ending}\" in a file)"
+        ));
+    }
+    others.find(speaks).map(|protocol| {
+        format!(
+            "it speaks {protocol}, not {}: use --protocol {protocol} \
+             (protocol = \"{protocol}\" in a file)",
+            brain.protocol
+        )
+    })
+}
+
+/// Whether a handshake that went well proves the protocol. XBoard's accepts even silence.
+pub(super) fn shows_protocol(protocol: ProtocolKind, given_name: Option<&str>) -> bool {
+    protocol != ProtocolKind::Xboard || given_name.is_some()
+}

@@ -1,0 +1,280 @@
+//! Tests a brain against its protocol, by playing it as a tournament would.
+
+mod cures;
+mod examinee;
+mod partner;
+mod report;
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use matchfarm_core::books::random_opening;
+use matchfarm_core::brain::{Brain, Source};
+use matchfarm_core::game::{Game, Side};
+use matchfarm_core::opening::Opening;
+use matchfarm_core::played::PlayedGame;
+use matchfarm_core::player::{Evidence, Failure, Player};
+use matchfarm_core::referee::{self, Bout, Void};
+use matchfarm_core::time_control::TimeControl;
+use matchfarm_core::tournament::Conditions;
+use matchfarm_core::units::duration_text;
+
+use self::cures::Fault;
+use self::examinee::Examinee;
+use self::partner::Partner;
+pub use self::report::{Report, Status, Step};
+use crate::brains::{Host, LocalPlayer};
+
+const HANDSHAKE: &str = "handshake";
+const SIDES: [&str; 2] = ["first side", "second side"];
+const SECOND_GAME: &str = "second game";
+const OPENING: &str = "opening";
+const TIME_USE: &str = "time use";
+const QUIT: &str = "quit";
+const STEPS: [&str; 7] = [HANDSHAKE, SIDES[0], SIDES[1], SECOND_GAME, OPENING, TIME_USE, QUIT];
+
+/// Odd, so that the side to move after the opening is not the one that usually begins.
+const OPENING_PLIES: u32 = 3;
+const SEED: u64 = 1;
+/// Tries at a game that a busy machine keeps voiding.
+const ATTEMPTS: u32 = 4;
+const QUIT_TIME: Duration = Duration::from_secs(3);
+
+/// A brain, and the terms on which it is to play. With `conditions.swap2`, that is the opening tested.
+pub struct Subject<'a> {
+    pub host: &'a Arc<Host>,
+    pub brain: Arc<Brain>,
+    pub game: Arc<dyn Game>,
+    pub conditions: Arc<Conditions>,
+}
+
+/// Takes the brain through every step, and shows `watcher` each as it ends. An error is no fault
+/// of the brain's: this machine could not give it a fair test.
+pub fn examine(subject: &Subject, watcher: &mut dyn FnMut(&Step)) -> Result<Report, Void> {
+    let mut examiner = Examiner {
+        subject,
+        examinee: Examinee::new(subject.player(subject.brain.clone())),
+        watcher,
+        steps: Vec::new(),
+        warnings: Vec::new(),
+        protocol_is_certain: true,
+    };
+    examiner.run()?;
+    for name in &STEPS[examiner.steps.len()..] {
+        examiner.note(Step::new(name, Status::Skipped, "the handshake failed"));
+    }
+    Ok(Report {
+        brain: subject.brain.name.clone(),
+        game: subject.game.spec(),
+        protocol: subject.brain.protocol,
+        passed: examiner.steps.iter().all(|step| step.status != Status::Failed),
+        steps: examiner.steps,
+        warnings: examiner.warnings,
+    })
+}
+
+impl Subject<'_> {
+    fn player(&self, brain: Arc<Brain>) -> LocalPlayer {
+        LocalPlayer::new(self.host, brain, self.game.clone(), self.conditions.clone())
+    }
+}
+
+/// The plies of a game that the brain played well, or its fault.
+type Outcome = Result<usize, Fault>;
+
+struct Examiner<'a> {
+    subject: &'a Subject<'a>,
+    examinee: Examinee,
+    watcher: &'a mut dyn FnMut(&Step),
+    steps: Vec<Step>,
+    warnings: Vec<String>,
+    protocol_is_certain: bool,
+}
+
+impl Examiner<'_> {
+    fn run(&mut self) -> Result<(), Void> {
+        let handshake = self.handshake()?;
+        if !self.note(handshake) {
+            return Ok(());
+        }
+        let first = self.play(Side::First, &Opening::default(), false)?;
+        let first = self.side_step(Side::First, first);
+        let first_passed = self.note(first);
+        let (second, again) = self.second_game(first_passed)?;
+        let second_passed = self.note(second);
+        self.note(again);
+        let opening = match first_passed && second_passed {
+            true => self.opening()?,
+            false => Step::new(OPENING, Status::Skipped, "a game without one failed"),
+        };
+        self.note(opening);
+        self.note(self.examinee.time_use(self.subject.conditions.margin));
+        let quit = self.quit();
+        self.note(quit);
+        Ok(())
+    }
+
+    /// Records a step, and returns whether the brain got through it.
+    fn note(&mut self, step: Step) -> bool {
+        for warning in self.examinee.player.warnings() {
+            if !self.warnings.contains(warning) {
+                self.warnings.push(warning.clone());
+            }
+        }
+        (self.watcher)(&step);
+        let got_through = step.status != Status::Failed;
+        self.steps.push(step);
+        got_through
+    }
+
+    fn end_process(&mut self) {
+        self.examinee.player.quit(Duration::ZERO);
+    }
+
+    fn handshake(&mut self) -> Result<Step, Void> {
+        match self.examinee.player.greet() {
+            Ok(name) => {
+                let protocol = self.subject.brain.protocol;
+                self.protocol_is_certain = cures::shows_protocol(protocol, name.as_deref());
+                let detail = name.map(|name| format!("it calls itself {name}"));
+                Ok(Step::new(HANDSHAKE, Status::Passed, detail.unwrap_or_default()))
+            }
+            Err(Failure::Void(why)) => Err(Void(why)),
+            Err(Failure::Forfeit { reason, message }) => {
+                let evidence = self.examinee.evidence();
+                let was_spoken_to = !evidence.dialogue.is_empty();
+                self.end_process();
+                let cure = was_spoken_to.then(|| cures::by_experiment(self.subject)).flatten();
+                let fault = Fault { reason, message, evidence, in_set_up: true };
+                Ok(fault.into_step(HANDSHAKE, cure))
+            }
+        }
+    }
+
+    fn side_step(&mut self, side: Side, outcome: Outcome) -> Step {
+        let name = SIDES[side.index()];
+        match outcome {
+            Ok(plies) => {
+                let colour = self.subject.game.side_names()[side.index()];
+                Step::new(name, Status::Passed, format!("{plies} plies as {colour}"))
+            }
+            Err(fault) if !std::mem::replace(&mut self.protocol_is_certain, true) => {
+                self.end_process();
+                fault.into_step(name, cures::by_experiment(self.subject))
+            }
+            Err(fault) => fault.into_step(name, None),
+        }
+    }
+
+    /// Plays the second side after the first. If that fails, a fresh start tells which is to blame.
+    fn second_game(&mut self, first_passed: bool) -> Result<(Step, Step), Void> {
+        let mut outcome = self.play(Side::Second, &Opening::default(), false)?;
+        let restart_cause = self.examinee.player.restart_cause().map(Failure::to_string);
+        let again = match (&outcome, restart_cause) {
+            _ if !first_passed => Step::new(SECOND_GAME, Status::Skipped, "the first one failed"),
+            (_, Some(cause)) => {
+                let detail = format!("it had to be started afresh, because {cause}");
+                Step::new(SECOND_GAME, Status::Warning, detail)
+                    .with_cure("let it play one game after another, or set restart = true")
+            }
+            (Ok(_), None) => Step::new(SECOND_GAME, Status::Passed, ""),
+            (Err(_), None) => {
+                let fresh = self.play(Side::Second, &Opening::default(), false)?;
+                match (std::mem::replace(&mut outcome, fresh), &outcome) {
+                    (Err(fault), Ok(_)) => {
+                        let cure = "it plays well when started afresh: make it clear its board \
+                                    and all else when a new game begins, or set restart = true";
+                        fault.into_step(SECOND_GAME, Some(cure.to_owned()))
+                    }
+                    _ => Step::new(SECOND_GAME, Status::Skipped, "it fails in a first game too"),
+                }
+            }
+        };
+        Ok((self.side_step(Side::Second, outcome), again))
+    }
+
+    fn opening(&mut self) -> Result<Step, Void> {
+        let (game, swap2) = (&*self.subject.game, self.subject.conditions.swap2);
+        let opening = match swap2 {
+            true => Opening::default(),
+            false => random_opening(game, OPENING_PLIES, SEED, 0),
+        };
+        if !self.examinee.player.takes_openings() {
+            // A game that starts from a random position has an opening every time.
+            let status = if opening.start.is_some() { Status::Failed } else { Status::Warning };
+            return Ok(Step::new(OPENING, status, "it cannot be given an opening")
+                .with_cure("answer \"com ok setup\" and read \"setup\" (docs/native-protocol.md)"));
+        }
+        // An opening reaches the side that moves next in another way than its opponent.
+        for side in Side::BOTH {
+            if let Err(fault) = self.play(side, &opening, swap2)? {
+                return Ok(fault.into_step(OPENING, None));
+            }
+        }
+        let shown = if swap2 { "Swap2".to_owned() } else { opening.moves.join(" ") };
+        Ok(Step::new(OPENING, Status::Passed, format!("{shown}, on both sides")))
+    }
+
+    fn quit(&mut self) -> Step {
+        let Source::Program(program) = &self.subject.brain.source else {
+            self.examinee.player.quit(QUIT_TIME);
+            return Step::new(QUIT, Status::Skipped, "only a program is told to quit");
+        };
+        if self.steps.iter().any(|step| step.status == Status::Failed) {
+            return Step::new(QUIT, Status::Skipped, "an earlier step failed");
+        }
+        if self.examinee.player.quit(QUIT_TIME) {
+            return Step::new(QUIT, Status::Passed, "");
+        }
+        // A server may be meant to wait for its next connection.
+        let listens = program.command.iter().any(|word| word.contains("{port}"));
+        let status = if listens { Status::Warning } else { Status::Failed };
+        let command = matchfarm_core::protocols::quit_command(self.subject.brain.protocol);
+        let waited = duration_text(QUIT_TIME);
+        Step {
+            dialogue: format!("> {command}\n"),
+            ..Step::new(QUIT, status, format!("it still ran {waited} after it was told to quit"))
+                .with_cure(format!("exit on \"{command}\", and at the end of its input"))
+        }
+    }
+
+    fn play(&mut self, side: Side, opening: &Opening, swap2: bool) -> Result<Outcome, Void> {
+        let mut attempts = 1..ATTEMPTS;
+        let played = loop {
+            match self.referee(side, opening, swap2) {
+                Err(_) if attempts.next().is_some() => self.end_process(),
+                outcome => break outcome?,
+            }
+        };
+        let side = if played.swapped { side.other() } else { side };
+        let Some(incident) = played.incidents.into_iter().find(|it| it.side == side) else {
+            return Ok(Ok(played.moves.len()));
+        };
+        let set_up_failure = self.examinee.set_up_failure;
+        Ok(Err(Fault {
+            reason: set_up_failure.unwrap_or(played.verdict.reason),
+            message: incident.message,
+            evidence: Evidence { dialogue: incident.dialogue, stderr: incident.stderr },
+            in_set_up: set_up_failure.is_some(),
+        }))
+    }
+
+    fn referee(&mut self, side: Side, opening: &Opening, swap2: bool) -> Result<PlayedGame, Void> {
+        let subject = self.subject;
+        let random = Brain::new("random", Source::Builtin("random".to_owned()));
+        let mut partner = Partner::new(subject.player(Arc::new(random)));
+        let mut players: [&mut dyn Player; 2] = [&mut self.examinee, &mut partner];
+        let mut times = [subject.conditions.time_for(&subject.brain), TimeControl::default()];
+        players.rotate_left(side.index());
+        times.rotate_left(side.index());
+        let bout = Bout {
+            game: &subject.game,
+            conditions: &Conditions { swap2, ..(*subject.conditions).clone() },
+            times,
+            opening,
+            seed: SEED,
+            tablebase: None,
+        };
+        referee::play(&bout, players, &mut ())
+    }
+}

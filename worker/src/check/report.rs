@@ -1,0 +1,58 @@
+//! What a check found.
+
+use matchfarm_core::brain::ProtocolKind;
+use serde::Serialize;
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Report {
+    pub brain: String,
+    pub game: String,
+    pub protocol: ProtocolKind,
+    /// No step failed.
+    pub passed: bool,
+    pub steps: Vec<Step>,
+    /// What the author should know, beyond the steps.
+    pub warnings: Vec<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Status {
+    Passed,
+    /// The brain can play, but not as well as it might.
+    Warning,
+    Failed,
+    Skipped,
+}
+
+#[derive(Debug, Clone, Serialize)]
+pub struct Step {
+    pub name: &'static str,
+    pub status: Status,
+    pub detail: String,
+    /// What will probably help.
+    pub cure: Option<String>,
+    /// The last lines to and from a brain that failed.
+    pub dialogue: String,
+    pub stderr: String,
+}
+
+impl Step {
+    pub(super) fn new(name: &'static str, status: Status, detail: impl Into<String>) -> Self {
+        Self {
+            name,
+            status,
+            detail: detail.into(),
+            cure: None,
+            dialogue: String::new(),
+            stderr: String::new(),
+        }
+    }
+
+    pub(super) fn with_cure(self, cure: impl Into<String>) -> Self {
+        Self {
+            cure: Some(cure.into()),
+            ..self
+        }
+    }
+}
