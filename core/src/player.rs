@@ -27,6 +27,14 @@ impl Failure {
         }
     }
 
+    /// `None` for a void.
+    pub fn reason(&self) -> Option<Reason> {
+        match self {
+            Failure::Forfeit { reason, .. } => Some(*reason),
+            Failure::Void(_) => None,
+        }
+    }
+
     pub fn void(why: impl ToString) -> Self {
         Failure::Void(why.to_string())
     }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::channel::{Allowance, Channel, Link};
-use super::{Protocol, Setup, describe};
+use super::{Description, Protocol, Setup, describe};
 use crate::brain::{Brain, LineEnding};
 use crate::game::{Game, Side};
 use crate::played::{Reason, Verdict};
@@ -31,7 +31,7 @@ pub struct Engine<W> {
     wire: W,
     link: Link,
     protocol: Box<dyn Protocol>,
-    quit_command: &'static str,
+    description: &'static Description,
     startup: Duration,
     one_game_only: bool,
     greeted: bool,
@@ -59,7 +59,7 @@ impl<W: Wire> Engine<W> {
             wire,
             link: Link::new(line_ending, settings.log_dialogue),
             protocol: (description.open)(setup),
-            quit_command: description.quit,
+            description,
             startup: settings.startup,
             one_game_only: brain.restart,
             greeted: false,
@@ -93,11 +93,14 @@ impl<W: Wire> Engine<W> {
             Some(Failure::Forfeit { reason, .. }) => *reason == Reason::Time,
         };
         self.failure = None;
-        let patience = self.startup;
+        let (patience, is_move) = (self.startup, self.description.is_move);
         let settled = self.exchange(PARTING, |_, channel| {
-            if is_answer_owed {
-                channel.optional_line(channel.patience(patience))?;
-            }
+            let until = channel.patience(patience);
+            while is_answer_owed
+                && channel
+                    .optional_line(until)?
+                    .is_some_and(|line| !is_move(line))
+            {}
             channel.forget_earlier_game()
         });
         settled.is_ok()
@@ -116,7 +119,7 @@ impl<W: Wire> Engine<W> {
     /// Tells the brain to exit. Only for processes that we started: others may never listen again.
     pub fn quit(&mut self) {
         let mut channel = Channel::new(&mut self.wire, &mut self.link, PARTING);
-        channel.say(self.quit_command);
+        channel.say(self.description.quit);
         let _ = channel.send();
     }
 

@@ -20,6 +20,7 @@ pub(super) const DESCRIPTION: Description = Description {
     has_options: true,
     has_swap2: true,
     quit: "END",
+    is_move: |line| Point::read(line).is_some(),
     open: |setup| {
         Box::new(Gomocup {
             setup,

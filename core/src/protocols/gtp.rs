@@ -21,6 +21,7 @@ pub(super) const DESCRIPTION: Description = Description {
     has_options: true,
     has_swap2: false,
     quit: "quit",
+    is_move: |line| line.strip_prefix('=').is_some_and(|text| !text.is_empty()),
     open: |setup| {
         Box::new(Gtp {
             komi: downcast_game(&*setup.game).map(Go::komi),

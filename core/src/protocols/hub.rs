@@ -23,6 +23,7 @@ pub(super) const DESCRIPTION: Description = Description {
     has_options: true,
     has_swap2: false,
     quit: "quit",
+    is_move: |line| first_word(line).0 == "done",
     open: |setup| {
         Box::new(Hub {
             time: setup.time,

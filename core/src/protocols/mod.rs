@@ -23,6 +23,7 @@ mod xboard;
 
 pub use engine::{Engine, EngineSettings};
 pub(crate) use framing::Framer;
+pub use transcript::NO_LINE_END;
 pub(crate) use words::{first_word, value};
 
 use std::sync::Arc;
@@ -88,6 +89,8 @@ struct Description {
     has_options: bool,
     has_swap2: bool,
     quit: &'static str,
+    /// Whether a line is the answer to a request for a move.
+    is_move: fn(&str) -> bool,
     open: fn(Setup) -> Box<dyn Protocol>,
 }
 
@@ -123,6 +126,11 @@ pub fn all_for(game: &dyn Game) -> impl Iterator<Item = ProtocolKind> {
             .games
             .is_none_or(|games| games.contains(&game.name()))
     })
+}
+
+/// The line that tells a program to exit.
+pub fn quit_command(kind: ProtocolKind) -> &'static str {
+    describe(kind).quit
 }
 
 /// Refuses, by name, a game, limit, option or opening rule that the brain's protocol cannot express.

@@ -20,6 +20,7 @@ pub(super) const DESCRIPTION: Description = Description {
     has_options: false,
     has_swap2: false,
     quit: "quit msg",
+    is_move: |line| first_word(line).0.eq_ignore_ascii_case("move"),
     open: |setup| {
         Box::new(Native {
             setup,

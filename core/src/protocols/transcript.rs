@@ -9,6 +9,8 @@ use crate::limits::{MAX_DIALOGUE, MAX_LOG_TAIL};
 pub(super) const SENT: u8 = b'>';
 pub(super) const HEARD: u8 = b'<';
 
+/// Ends a dialogue whose last output has no line end.
+pub const NO_LINE_END: &str = "[no line end]";
 const TAIL_CUT: &str = "[earlier lines were cut]\n";
 const LOG_CUT: &str = "[the rest was cut]\n";
 /// Bytes kept in the tail from each end of a long line, so that one line cannot crowd out the rest.
@@ -72,7 +74,7 @@ impl Transcript {
         }
         if !unfinished.is_empty() {
             let start = excerpt(&String::from_utf8_lossy(unfinished)).into_owned();
-            let _ = writeln!(text, "< {start} [no line end]");
+            let _ = writeln!(text, "< {start} {NO_LINE_END}");
         }
         if !self.tail_is_cut && text.len() <= MAX_LOG_TAIL {
             return text;

@@ -19,6 +19,7 @@ pub(super) const DESCRIPTION: Description = Description {
     has_options: true,
     has_swap2: false,
     quit: "quit",
+    is_move: |line| first_word(line).0 == "bestmove",
     open: |setup| {
         Box::new(Uci {
             time: setup.time,

@@ -68,13 +68,6 @@ impl builtin::Clock for BuiltinClock {
     }
 }
 
-fn reason_of(failure: &Failure) -> Option<Reason> {
-    match failure {
-        Failure::Forfeit { reason, .. } => Some(*reason),
-        Failure::Void(_) => None,
-    }
-}
-
 impl LocalPlayer {
     pub fn new(
         host: &Arc<Host>,
@@ -315,7 +308,7 @@ impl LocalPlayer {
     /// Ends an exchange. A brain that has broken a limit fails for that, whatever else it did.
     fn settle<T>(&mut self, outcome: Result<T, Failure>, meter: bool) -> Result<T, Failure> {
         let settled = (|| {
-            let is_forfeit = outcome.as_ref().is_err_and(|it| reason_of(it).is_some());
+            let is_forfeit = outcome.as_ref().is_err_and(|it| it.reason().is_some());
             if meter || is_forfeit {
                 self.process().map_or(Ok(()), Process::meter)?;
             }
@@ -398,7 +391,7 @@ impl Player for LocalPlayer {
         self.has_played = true;
         self.stopwatch.new_game();
         match outcome {
-            Err(failure) if reason_of(&failure) == Some(Reason::Memory) => {
+            Err(failure) if failure.reason() == Some(Reason::Memory) => {
                 self.pending = Some(failure);
                 Ok(())
             }

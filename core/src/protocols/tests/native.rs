@@ -140,3 +140,15 @@ fn a_game_clock_is_shared_out_for_a_brain_that_cannot_see_it() {
             .unwrap();
     }
 }
+
+#[test]
+fn a_kept_connection_recovers_by_waiting_for_the_late_move() {
+    let script = "...\n> move start\nwait 2000\n< info nearly there\nwait 2000\n< move a1
+                  ...\n> move start\n< move c3";
+    let mut session = session("gomoku", "1s/move", "", script);
+    session.begin("").unwrap();
+    assert_forfeit(session.answer(""), Reason::Time, "a move");
+    assert!(session.engine.recover());
+    session.begin("").unwrap();
+    assert_eq!(session.answer("").unwrap(), "c3");
+}

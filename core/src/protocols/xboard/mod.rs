@@ -30,6 +30,7 @@ pub(super) const DESCRIPTION: Description = Description {
     has_options: true,
     has_swap2: false,
     quit: "quit",
+    is_move: |line| move_in(line).is_some() || line == "resign",
     open: |setup| {
         Box::new(Xboard {
             setup,
