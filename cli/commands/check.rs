@@ -72,7 +72,9 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     brain.line_ending = args.line_ending.or(brain.line_ending);
     for option in &args.options {
         let (name, value) = option.split_once('=').unwrap_or((option, ""));
-        brain.options.push((name.trim().to_owned(), value.trim().to_owned()));
+        brain
+            .options
+            .push((name.trim().to_owned(), value.trim().to_owned()));
     }
     protocols::admit(&brain, &*game, &conditions, false).map_err(bad_input)?;
 
@@ -96,7 +98,11 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     if global.json {
         let _ = print_json(&serde_json::to_value(&report)?);
     }
-    Ok(if report.passed { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    Ok(if report.passed {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 fn heading(subject: &Subject) -> String {
@@ -106,7 +112,10 @@ fn heading(subject: &Subject) -> String {
         _ => brain.protocol.to_string(),
     };
     let (game, time) = (subject.game.spec(), subject.conditions.time_for(brain));
-    format!("Checking {} ({protocol}) at {game}, {time}", safe_line(&brain.name))
+    format!(
+        "Checking {} ({protocol}) at {game}, {time}",
+        safe_line(&brain.name)
+    )
 }
 
 fn step_text(step: &Step) -> String {
@@ -117,7 +126,10 @@ fn step_text(step: &Step) -> String {
         Status::Skipped => "skipped",
     };
     let mut text = format!("{mark:<8} {:<12} {}\n", step.name, safe_line(&step.detail));
-    for (title, log) in [("dialogue", &step.dialogue), ("standard error", &step.stderr)] {
+    for (title, log) in [
+        ("dialogue", &step.dialogue),
+        ("standard error", &step.stderr),
+    ] {
         let lines: Vec<&str> = log.lines().collect();
         let hidden = lines.len().saturating_sub(SHOWN_LINES);
         let _ = match (lines.len(), hidden) {
@@ -136,7 +148,14 @@ fn step_text(step: &Step) -> String {
 }
 
 fn conclusion(report: &Report) -> String {
-    let warnings = report.warnings.iter().map(|warning| format!("warning: {}\n", safe_line(warning)));
+    let warnings = report
+        .warnings
+        .iter()
+        .map(|warning| format!("warning: {}\n", safe_line(warning)));
     let verdict = if report.passed { "passed" } else { "failed" };
-    format!("{}{} {verdict}", warnings.collect::<String>(), safe_line(&report.brain))
+    format!(
+        "{}{} {verdict}",
+        warnings.collect::<String>(),
+        safe_line(&report.brain)
+    )
 }

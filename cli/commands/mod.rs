@@ -5,6 +5,7 @@ mod coordinator;
 mod brain;
 mod bridge;
 mod correct;
+mod check;
 pub mod export;
 mod games;
 mod incidents;
@@ -80,6 +81,8 @@ pub enum Command {
     Workers(workers::Args),
     /// Make, list and revoke the tokens that give access to a coordinator
     Token(token::Args),
+    /// Test a brain against its protocol, and say what to fix
+    Check(check::Args),
     #[command(name = matchfarm_worker::brains::SUPERVISE_COMMAND, hide = true)]
     Supervise(supervise::Args),
     /// List the games and their options, or show one game
@@ -120,6 +123,7 @@ impl Command {
             Self::Bridge(args) => bridge::run(args, global),
             Self::Workers(args) => workers::run(args, global),
             Self::Token(args) => token::run(args, global),
+            Self::Check(args) => check::run(args, global),
             Self::Supervise(args) => supervise::run(args, global),
             Command::Rules(args) => rules::run(args, global),
             Command::Perft(args) => perft::run(args, global),

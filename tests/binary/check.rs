@@ -39,14 +39,24 @@ fn check(source: &str, flags: &str, code: i32) -> Value {
 }
 
 fn statuses(report: &Value) -> String {
-    let statuses = items(&report["steps"]).iter().map(|step| step["status"].as_str().unwrap());
+    let statuses = items(&report["steps"])
+        .iter()
+        .map(|step| step["status"].as_str().unwrap());
     statuses.collect::<Vec<_>>().join(" ")
 }
 
 #[track_caller]
 fn assert_says(report: &Value, step: &str, field: &str, words: &str) {
-    let step = items(&report["steps"]).iter().find(|it| it["name"] == step).unwrap();
-    assert!(step[field].as_str().is_some_and(|text| text.contains(words)), "{step:#}");
+    let step = items(&report["steps"])
+        .iter()
+        .find(|it| it["name"] == step)
+        .unwrap();
+    assert!(
+        step[field]
+            .as_str()
+            .is_some_and(|text| text.contains(words)),
+        "{step:#}"
+    );
 }
 
 #[test]
@@ -54,11 +64,22 @@ fn a_sound_brain_passes_every_step() {
     let lab = Lab::new();
     lab.script("bot", NATIVE);
     let text = lab.ok(format!("check --game reversi {GENEROUS} ./bot"));
-    let steps = ["handshake", "first side", "second side", "second game", "opening", "time use", "quit"];
+    let steps = [
+        "handshake",
+        "first side",
+        "second side",
+        "second game",
+        "opening",
+        "time use",
+        "quit",
+    ];
     for (line, step) in text.lines().skip(1).zip(steps) {
         assert!(line.starts_with(&format!("ok       {step}")), "{text}");
     }
-    assert!(text.contains("it calls itself Shelly") && text.ends_with("\nbot passed\n"), "{text}");
+    assert!(
+        text.contains("it calls itself Shelly") && text.ends_with("\nbot passed\n"),
+        "{text}"
+    );
     assert!(!lab.data().exists(), "a check stores nothing");
 }
 
@@ -76,7 +97,9 @@ fn both_ends_of_every_protocol_agree() {
         ("hub", "draughts", ""),
     ] {
         let brain = format!("\"'{MATCHFARM}' brain random --protocol {protocol}\"");
-        let report = lab.json(format!("check --game {game} --protocol {protocol} {GENEROUS} {flags} {brain}"));
+        let report = lab.json(format!(
+            "check --game {game} --protocol {protocol} {GENEROUS} {flags} {brain}"
+        ));
         assert_eq!(statuses(&report), ["passed"; 7].join(" "), "{report:#}");
     }
 }
@@ -87,7 +110,10 @@ fn a_remote_brain_is_checked_but_not_told_to_quit() {
     let mut brain = lab.spawn("brain random --listen 127.0.0.1:0");
     let address = brain.listening_address();
     let report = lab.json(format!("check --game tictactoe {GENEROUS} {address}"));
-    assert_eq!(statuses(&report), "passed passed passed passed passed passed skipped");
+    assert_eq!(
+        statuses(&report),
+        "passed passed passed passed passed passed skipped"
+    );
     assert!(brain.is_running());
 }
 
@@ -96,8 +122,17 @@ fn an_illegal_move_is_shown_with_the_dialogue_and_standard_error() {
     let lab = Lab::new();
     let fault = r#"printf '\033[2Joops\n' >&2; choice=z9"#;
     lab.script("bot", NATIVE.replace("#move", fault));
-    let output = lab.run(format!("check --game tictactoe {GENEROUS} ./bot")).expect_code(1);
-    for words in ["FAILED   first side", "> move start\n", "< move z9\n", "[2Joops", "to fix: ", "bot failed"] {
+    let output = lab
+        .run(format!("check --game tictactoe {GENEROUS} ./bot"))
+        .expect_code(1);
+    for words in [
+        "FAILED   first side",
+        "> move start\n",
+        "< move z9\n",
+        "[2Joops",
+        "to fix: ",
+        "bot failed",
+    ] {
         assert!(output.stdout.contains(words), "no {words:?}: {output}");
     }
     assert!(!output.stdout.contains('\x1b'));
@@ -107,11 +142,21 @@ fn an_illegal_move_is_shown_with_the_dialogue_and_standard_error() {
 fn a_fault_of_one_side_is_told_from_a_fault_of_the_second_game() {
     let side = r#"[ "$moves" = 0 ] && [ "$first" != start ] && exit 3"#;
     let report = check(&NATIVE.replace("#move", side), GENEROUS, 1);
-    assert_eq!(statuses(&report), "passed passed failed skipped skipped passed skipped");
+    assert_eq!(
+        statuses(&report),
+        "passed passed failed skipped skipped passed skipped"
+    );
     assert_says(&report, "second side", "detail", "status 3");
 
-    let report = check(&NATIVE.replace("#move", "[ $games = 2 ] && choice=z9"), GENEROUS, 1);
-    assert_eq!(statuses(&report), "passed passed passed failed passed passed skipped");
+    let report = check(
+        &NATIVE.replace("#move", "[ $games = 2 ] && choice=z9"),
+        GENEROUS,
+        1,
+    );
+    assert_eq!(
+        statuses(&report),
+        "passed passed passed failed skipped passed skipped"
+    );
     assert_says(&report, "second game", "cure", "restart = true");
 }
 
@@ -121,10 +166,16 @@ fn output_that_is_not_flushed_is_named() {
     let source = r#"#include <stdio.h>
         int main(void) { char line[99]; while (fgets(line, 99, stdin)) puts("hello ok"); }"#;
     lab.compile_c("bot", source);
-    let report = lab.run("check --json --game tictactoe --startup 300ms ./bot").expect_code(1).json();
+    let report = lab
+        .run("check --json --game tictactoe --startup 300ms ./bot")
+        .expect_code(1)
+        .json();
     assert_says(&report, "handshake", "cure", "fflush(stdout)");
     assert_says(&report, "handshake", "dialogue", "> hello msg");
-    assert_eq!(statuses(&report), "failed skipped skipped skipped skipped skipped skipped");
+    assert_eq!(
+        statuses(&report),
+        "failed skipped skipped skipped skipped skipped skipped"
+    );
 }
 
 #[test]
@@ -142,7 +193,10 @@ fn the_other_line_ending_is_tried() {
         ("||", "", "--line-ending crlf"),
         ("&&", "--line-ending crlf", "--line-ending lf"),
     ] {
-        let source = NATIVE.replace("#begin", &format!("{carriage_return} {test} exit 84; echo hello ok"));
+        let source = NATIVE.replace(
+            "#begin",
+            &format!("{carriage_return} {test} exit 84; echo hello ok"),
+        );
         let report = check(&source, &format!("{GENEROUS} {flags}"), 1);
         assert_says(&report, "handshake", "cure", cure);
     }
@@ -162,17 +216,27 @@ fn a_program_that_cannot_start_is_told_why() {
     let lab = Lab::new();
     lab.write("no-bit", NATIVE);
     lab.script("from-windows", NATIVE.replace('\n', "\r\n"));
-    for (brain, words) in [("./no-bit", "chmod +x"), ("./from-windows", "CRLF"), ("./absent", "absent")] {
+    for (brain, words) in [
+        ("./no-bit", "chmod +x"),
+        ("./from-windows", "CRLF"),
+        ("./absent", "absent"),
+    ] {
         let output = lab.run(["check", "--game", "tictactoe", brain]);
         assert_ne!(output.code, Some(0), "{output}");
-        assert!((output.stdout.clone() + &output.stderr).contains(words), "{output}");
+        assert!(
+            (output.stdout.clone() + &output.stderr).contains(words),
+            "{output}"
+        );
     }
 }
 
 #[test]
 fn a_brain_that_does_not_quit_fails() {
     let report = check(&NATIVE.replace("#end", "sleep 600"), GENEROUS, 1);
-    assert_eq!(statuses(&report), "passed passed passed passed passed passed failed");
+    assert_eq!(
+        statuses(&report),
+        "passed passed passed passed passed passed failed"
+    );
     assert_says(&report, "quit", "cure", "quit msg");
 }
 
@@ -197,6 +261,10 @@ fn what_is_only_a_handicap_is_a_warning() {
 fn what_the_protocol_cannot_express_is_wrong_input() {
     let lab = Lab::new();
     lab.script("bot", NATIVE);
-    lab.run("check --game tictactoe --time depth=3 ./bot").expect_code(2).expect_stderr("a limit on depth");
-    lab.run("check --game go --protocol uci ./bot").expect_code(2).expect_stderr("cannot play go");
+    lab.run("check --game tictactoe --time depth=3 ./bot")
+        .expect_code(2)
+        .expect_stderr("a limit on depth");
+    lab.run("check --game go --protocol uci ./bot")
+        .expect_code(2)
+        .expect_stderr("cannot play go");
 }

@@ -40,7 +40,8 @@ fn xboard_engines_play_from_an_opening() {
 #[ignore = "needs fairy-stockfish"]
 fn chess960_is_played_over_xboard_and_uci() {
     for protocol in ["xboard", "uci"] {
-        let settings = format!("game = \"chess960\"\nprotocol = \"{protocol}\"\ntime = \"depth=3\"");
+        let settings =
+            format!("game = \"chess960\"\nprotocol = \"{protocol}\"\ntime = \"depth=3\"");
         let games = play(&settings, &["fairy-stockfish", "fairy-stockfish"], 2);
         assert!(games.iter().all(|game| game["start"].is_string()));
     }
@@ -55,7 +56,8 @@ fn gnu_go_captures_dead_stones_before_it_passes() {
         time = "60s/move"
         [[brain]]
         builtin = "random""#;
-    let engine = "gnugo --mode gtp --level 0 --max-level 0 --chinese-rules --positional-superko --seed 1";
+    let engine =
+        "gnugo --mode gtp --level 0 --max-level 0 --chinese-rules --positional-superko --seed 1";
     for game in play(settings, &[engine], 2) {
         assert_eq!(game[game["winner"].as_str().unwrap()], "engine-0", "{game}");
         assert_eq!(game["reason"], "rules");
@@ -72,5 +74,9 @@ fn grhino_plays_othello_through_passes() {
         games = 6
         openings = "random:plies=6""#;
     let games = play(settings, &["gtp-rhino -l 1 -b 0", "gtp-rhino -l 2 -b 0"], 6);
-    assert!(games.iter().any(|game| game["moves"].to_string().contains("pass")));
+    assert!(
+        games
+            .iter()
+            .any(|game| game["moves"].to_string().contains("pass"))
+    );
 }

@@ -7,3 +7,5 @@ mod real_farm;
 mod results;
 mod running;
 mod tokens;
+mod check;
+mod engines;

@@ -1,6 +1,7 @@
 //! Takes games from a coordinator, runs their brains and referees them.
 
 pub mod brains;
+pub mod check;
 mod download;
 mod identity;
 pub mod ledger;

@@ -39,7 +39,8 @@ impl Fault {
 
     fn likely_cure(&self) -> Option<String> {
         let last_line = self.evidence.dialogue.lines().last()?;
-        let is_unflushed = !last_line.starts_with('<') || last_line.ends_with(protocols::NO_LINE_END);
+        let is_unflushed =
+            !last_line.starts_with('<') || last_line.ends_with(protocols::NO_LINE_END);
         let slow = match self.in_set_up {
             true => "start sooner, or raise startup",
             false => "answer within the time that the brain is told, or raise time or margin",
@@ -72,17 +73,26 @@ pub(super) fn by_experiment(subject: &Subject) -> Option<String> {
         let protocol = brain.protocol;
         let game = subject.game.clone();
         let mut player = LocalPlayer::new(subject.host, Arc::new(brain), game, conditions.clone());
-        player.greet().is_ok_and(|name| shows_protocol(protocol, name.as_deref()))
+        player
+            .greet()
+            .is_ok_and(|name| shows_protocol(protocol, name.as_deref()))
     };
     let mut others = protocols::all_for(game).filter(|&other| other != brain.protocol);
     let speaks = |&protocol: &ProtocolKind| {
-        answers(Brain { protocol, options: Vec::new(), ..brain.clone() })
+        answers(Brain {
+            protocol,
+            options: Vec::new(),
+            ..brain.clone()
+        })
     };
     let (other_ending, ending_name) = match brain.line_ending {
         Some(LineEnding::Crlf) => (LineEnding::Lf, "LF"),
         _ => (LineEnding::Crlf, "CRLF"),
     };
-    if answers(Brain { line_ending: Some(other_ending), ..brain.clone() }) {
+    if answers(Brain {
+        line_ending: Some(other_ending),
+        ..brain.clone()
+    }) {
         return Some(format!(
             "it understands only lines that end in {ending_name}: make it accept both LF and CRLF, \
              or use --line-ending {other_ending} (line_ending = \"{other_ending}\" in a file)"

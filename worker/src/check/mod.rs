@@ -31,7 +31,15 @@ const SECOND_GAME: &str = "second game";
 const OPENING: &str = "opening";
 const TIME_USE: &str = "time use";
 const QUIT: &str = "quit";
-const STEPS: [&str; 7] = [HANDSHAKE, SIDES[0], SIDES[1], SECOND_GAME, OPENING, TIME_USE, QUIT];
+const STEPS: [&str; 7] = [
+    HANDSHAKE,
+    SIDES[0],
+    SIDES[1],
+    SECOND_GAME,
+    OPENING,
+    TIME_USE,
+    QUIT,
+];
 
 /// Odd, so that the side to move after the opening is not the one that usually begins.
 const OPENING_PLIES: u32 = 3;
@@ -67,7 +75,10 @@ pub fn examine(subject: &Subject, watcher: &mut dyn FnMut(&Step)) -> Result<Repo
         brain: subject.brain.name.clone(),
         game: subject.game.spec(),
         protocol: subject.brain.protocol,
-        passed: examiner.steps.iter().all(|step| step.status != Status::Failed),
+        passed: examiner
+            .steps
+            .iter()
+            .all(|step| step.status != Status::Failed),
         steps: examiner.steps,
         warnings: examiner.warnings,
     })
@@ -102,8 +113,8 @@ impl Examiner<'_> {
         let first_passed = self.note(first);
         let (second, again) = self.second_game(first_passed)?;
         let second_passed = self.note(second);
-        self.note(again);
-        let opening = match first_passed && second_passed {
+        let again_passed = self.note(again);
+        let opening = match first_passed && second_passed && again_passed {
             true => self.opening()?,
             false => Step::new(OPENING, Status::Skipped, "a game without one failed"),
         };
@@ -137,15 +148,26 @@ impl Examiner<'_> {
                 let protocol = self.subject.brain.protocol;
                 self.protocol_is_certain = cures::shows_protocol(protocol, name.as_deref());
                 let detail = name.map(|name| format!("it calls itself {name}"));
-                Ok(Step::new(HANDSHAKE, Status::Passed, detail.unwrap_or_default()))
+                Ok(Step::new(
+                    HANDSHAKE,
+                    Status::Passed,
+                    detail.unwrap_or_default(),
+                ))
             }
             Err(Failure::Void(why)) => Err(Void(why)),
             Err(Failure::Forfeit { reason, message }) => {
                 let evidence = self.examinee.evidence();
                 let was_spoken_to = !evidence.dialogue.is_empty();
                 self.end_process();
-                let cure = was_spoken_to.then(|| cures::by_experiment(self.subject)).flatten();
-                let fault = Fault { reason, message, evidence, in_set_up: true };
+                let cure = was_spoken_to
+                    .then(|| cures::by_experiment(self.subject))
+                    .flatten();
+                let fault = Fault {
+                    reason,
+                    message,
+                    evidence,
+                    in_set_up: true,
+                };
                 Ok(fault.into_step(HANDSHAKE, cure))
             }
         }
@@ -201,9 +223,16 @@ impl Examiner<'_> {
         };
         if !self.examinee.player.takes_openings() {
             // A game that starts from a random position has an opening every time.
-            let status = if opening.start.is_some() { Status::Failed } else { Status::Warning };
-            return Ok(Step::new(OPENING, status, "it cannot be given an opening")
-                .with_cure("answer \"com ok setup\" and read \"setup\" (docs/native-protocol.md)"));
+            let status = if opening.start.is_some() {
+                Status::Failed
+            } else {
+                Status::Warning
+            };
+            return Ok(
+                Step::new(OPENING, status, "it cannot be given an opening").with_cure(
+                    "answer \"com ok setup\" and read \"setup\" (docs/native-protocol.md)",
+                ),
+            );
         }
         // An opening reaches the side that moves next in another way than its opponent.
         for side in Side::BOTH {
@@ -211,8 +240,16 @@ impl Examiner<'_> {
                 return Ok(fault.into_step(OPENING, None));
             }
         }
-        let shown = if swap2 { "Swap2".to_owned() } else { opening.moves.join(" ") };
-        Ok(Step::new(OPENING, Status::Passed, format!("{shown}, on both sides")))
+        let shown = if swap2 {
+            "Swap2".to_owned()
+        } else {
+            opening.moves.join(" ")
+        };
+        Ok(Step::new(
+            OPENING,
+            Status::Passed,
+            format!("{shown}, on both sides"),
+        ))
     }
 
     fn quit(&mut self) -> Step {
@@ -228,13 +265,23 @@ impl Examiner<'_> {
         }
         // A server may be meant to wait for its next connection.
         let listens = program.command.iter().any(|word| word.contains("{port}"));
-        let status = if listens { Status::Warning } else { Status::Failed };
+        let status = if listens {
+            Status::Warning
+        } else {
+            Status::Failed
+        };
         let command = matchfarm_core::protocols::quit_command(self.subject.brain.protocol);
         let waited = duration_text(QUIT_TIME);
         Step {
             dialogue: format!("> {command}\n"),
-            ..Step::new(QUIT, status, format!("it still ran {waited} after it was told to quit"))
-                .with_cure(format!("exit on \"{command}\", and at the end of its input"))
+            ..Step::new(
+                QUIT,
+                status,
+                format!("it still ran {waited} after it was told to quit"),
+            )
+            .with_cure(format!(
+                "exit on \"{command}\", and at the end of its input"
+            ))
         }
     }
 
@@ -254,7 +301,10 @@ impl Examiner<'_> {
         Ok(Err(Fault {
             reason: set_up_failure.unwrap_or(played.verdict.reason),
             message: incident.message,
-            evidence: Evidence { dialogue: incident.dialogue, stderr: incident.stderr },
+            evidence: Evidence {
+                dialogue: incident.dialogue,
+                stderr: incident.stderr,
+            },
             in_set_up: set_up_failure.is_some(),
         }))
     }
@@ -264,12 +314,18 @@ impl Examiner<'_> {
         let random = Brain::new("random", Source::Builtin("random".to_owned()));
         let mut partner = Partner::new(subject.player(Arc::new(random)));
         let mut players: [&mut dyn Player; 2] = [&mut self.examinee, &mut partner];
-        let mut times = [subject.conditions.time_for(&subject.brain), TimeControl::default()];
+        let mut times = [
+            subject.conditions.time_for(&subject.brain),
+            TimeControl::default(),
+        ];
         players.rotate_left(side.index());
         times.rotate_left(side.index());
         let bout = Bout {
             game: &subject.game,
-            conditions: &Conditions { swap2, ..(*subject.conditions).clone() },
+            conditions: &Conditions {
+                swap2,
+                ..(*subject.conditions).clone()
+            },
             times,
             opening,
             seed: SEED,
