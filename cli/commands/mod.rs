@@ -125,9 +125,9 @@ impl Command {
             Self::Token(args) => token::run(args, global),
             Self::Check(args) => check::run(args, global),
             Self::Supervise(args) => supervise::run(args, global),
-            Command::Rules(args) => rules::run(args, global),
-            Command::Perft(args) => perft::run(args, global),
-            Command::Judge(args) => judge::run(args, global),
+            Self::Rules(args) => rules::run(args, global),
+            Self::Perft(args) => perft::run(args, global),
+            Self::Judge(args) => judge::run(args, global),
         }
     }
 }

@@ -52,7 +52,7 @@ pub fn judge_line(line: &str) -> Result<Ruling, CaseError> {
     let mut objection = None;
     for text in &case.moves {
         let count = position.legal_moves().len();
-        if let Err(error) = position.play_text(text) {
+        if let Err(error) = position.play_text(text.trim()) {
             objection = Some(error.to_string());
             break;
         }

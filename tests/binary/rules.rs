@@ -7,7 +7,7 @@ use serde_json::json;
 
 use crate::harness::{Lab, items};
 
-const WON: &str = r#"{"game": "tictactoe", "moves": ["a1", "c2", "B2", "a3", "c3"]}"#;
+const WON: &str = r#"{"game": "tictactoe", "moves": ["a1", "c2", "B2", " a3 ", "c3"]}"#;
 
 #[test]
 fn rules_lists_games_that_it_can_each_show() {
