@@ -7,9 +7,9 @@ mod exit;
 mod farm;
 mod follow;
 mod interrupts;
+mod listen;
 mod local_worker;
 mod logging;
-mod listen;
 mod output;
 mod protocol_flag;
 mod report;
@@ -18,6 +18,7 @@ mod settings;
 mod submission;
 mod tournament_file;
 mod upload;
+mod worker_flags;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

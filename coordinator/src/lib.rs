@@ -13,6 +13,8 @@ mod listener;
 mod openings;
 mod server;
 mod services;
+#[cfg(test)]
+mod simulation;
 mod store;
 mod tls;
 mod views;

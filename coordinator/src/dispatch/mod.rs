@@ -271,6 +271,13 @@ impl Dispatcher {
         self.store
     }
 
+    #[cfg(test)]
+    pub fn is_at_rest(&self) -> bool {
+        self.tournaments.is_empty()
+            && self.leases.is_empty()
+            && self.permits.are_all_back(self.now.elapsed)
+    }
+
     fn is_regrouping(&self) -> bool {
         self.now.elapsed < self.regrouping_until
     }

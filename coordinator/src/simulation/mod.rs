@@ -1,0 +1,34 @@
+//! The real dispatcher and the workers' real ledgers on a virtual clock, with a network that drops,
+//! repeats and reorders, and with processes that crash and freeze.
+//!
+//! `MATCHFARM_SEEDS=10000 cargo test --release -p matchfarm-coordinator simulation` is the long run.
+
+mod machine;
+mod network;
+mod scenario;
+mod world;
+
+use std::panic::catch_unwind;
+
+use world::World;
+
+const SEEDS: u64 = 300;
+
+#[test]
+fn mishaps_change_no_result() {
+    let seeds = std::env::var("MATCHFARM_SEEDS").map_or(SEEDS, |seeds| seeds.parse().unwrap());
+    let mut mishaps = std::collections::BTreeSet::new();
+    for seed in 0..seeds {
+        let run = || {
+            let (calm, rough) = (World::new(seed, false).run(), World::new(seed, true).run());
+            assert_eq!(rough.results, calm.results);
+            rough.mishaps
+        };
+        mishaps.extend(catch_unwind(run).unwrap_or_else(|_| panic!("seed {seed} failed")));
+    }
+    assert_eq!(
+        mishaps.len(),
+        world::MISHAPS.len(),
+        "only these happened: {mishaps:?}"
+    );
+}

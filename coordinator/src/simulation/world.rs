@@ -1,0 +1,348 @@
+//! One run: the coordinator, the machines, the mishaps, and the invariants that hold throughout.
+
+use std::collections::BTreeSet;
+use std::time::Duration;
+
+use matchfarm_core::random::{Dice, derive_seed};
+use matchfarm_proto::v1;
+use matchfarm_proto::v1::correct_tournament_request::Correction;
+
+use super::machine::Machine;
+use super::network::Pipe;
+use super::scenario::{self, LISTENERS};
+use crate::dispatch::{Dispatcher, DrawJob, Now};
+use crate::files::Files;
+use crate::store::{State, Store, TournamentId};
+
+const STEP: Duration = Duration::from_millis(250);
+/// Mishaps stop here, and the tournaments must end by the deadline.
+const ROUGH_PERIOD: Duration = Duration::from_secs(60);
+const DEADLINE: Duration = Duration::from_secs(600);
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Mishap {
+    CoordinatorCrash,
+    FailedCommit,
+    CutConnection,
+    StalledConnection,
+    RepeatedReport,
+    WorkerKilled,
+    WorkerFrozen,
+    WorkerDrains,
+    MachineFault,
+    Pause,
+    GameVoided,
+}
+
+pub const MISHAPS: [Mishap; 11] = {
+    use Mishap::*;
+    [
+        CoordinatorCrash,
+        FailedCommit,
+        CutConnection,
+        StalledConnection,
+        RepeatedReport,
+        WorkerKilled,
+        WorkerFrozen,
+        WorkerDrains,
+        MachineFault,
+        Pause,
+        GameVoided,
+    ]
+};
+
+pub struct Ending {
+    pub results: Vec<Vec<String>>,
+    pub mishaps: BTreeSet<Mishap>,
+}
+
+pub struct World {
+    dice: Dice,
+    is_rough: bool,
+    now: Duration,
+    dispatcher: Option<Dispatcher>,
+    /// While the coordinator is down: its database, and when it starts again.
+    downtime: Option<(Store, Duration)>,
+    draws: Vec<DrawJob>,
+    tournaments: Vec<TournamentId>,
+    machines: Vec<Machine>,
+    pipes: Vec<Pipe>,
+    /// Each voided game, and when it was voided.
+    voided: Vec<(v1::StoredGame, Duration)>,
+    mishaps: BTreeSet<Mishap>,
+}
+
+impl World {
+    pub fn new(seed: u64, is_rough: bool) -> Self {
+        let mut dice = Dice::new(derive_seed(seed, "world", &[is_rough.into()]));
+        let size = if is_rough { 1 + dice.below(3) } else { 1 };
+        let mut world = Self {
+            machines: (0..size)
+                .map(|name| Machine::new(name, name as u64, &mut dice))
+                .collect(),
+            dice,
+            is_rough,
+            now: Duration::from_secs(1),
+            dispatcher: None,
+            downtime: None,
+            draws: Vec::new(),
+            tournaments: Vec::new(),
+            pipes: Vec::new(),
+            voided: Vec::new(),
+            mishaps: BTreeSet::new(),
+        };
+        let mut dispatcher = world.boot(Store::in_memory().unwrap());
+        for tournament in scenario::tournaments(seed) {
+            let id = dispatcher
+                .create(&tournament.name.clone(), tournament)
+                .unwrap();
+            world.tournaments.push(id);
+        }
+        world.draws = dispatcher.flush().unwrap().draws;
+        world.dispatcher = Some(dispatcher);
+        world
+    }
+
+    fn time(&self) -> Now {
+        Now {
+            elapsed: self.now,
+            wall_ms: self.now.as_millis() as i64,
+        }
+    }
+
+    fn boot(&mut self, store: Store) -> Dispatcher {
+        let entropy = [(); 32].map(|()| self.dice.below(256) as u8);
+        Dispatcher::new(
+            store,
+            Files::new("unused".into()),
+            false,
+            entropy,
+            self.time(),
+        )
+        .unwrap()
+    }
+
+    fn later(&mut self, most_seconds: usize) -> Duration {
+        self.now + Duration::from_millis(self.dice.below(most_seconds * 1000) as u64)
+    }
+
+    pub fn run(mut self) -> Ending {
+        while !self.is_over() {
+            assert!(self.now < DEADLINE, "the tournaments never end");
+            self.now += STEP;
+            let strikes = self.is_rough && self.now < ROUGH_PERIOD && self.dice.below(8) == 0;
+            let mishap = self.dice.pick(&MISHAPS).copied().filter(|_| strikes);
+            self.step_machines(mishap);
+            self.step_coordinator(mishap);
+            self.check_capacities();
+        }
+        let dispatcher = self.dispatcher.unwrap();
+        let store = dispatcher.store();
+        for (voided, when) in &self.voided {
+            let games = scenario::games(store, voided.tournament_id);
+            for game in games.iter().filter(|game| game.key == voided.key) {
+                let began = Duration::from_millis(game.played.as_ref().unwrap().times_us[0]);
+                assert!(
+                    began >= *when,
+                    "a report from before the correction was stored"
+                );
+            }
+        }
+        Ending {
+            results: self
+                .tournaments
+                .iter()
+                .map(|&id| scenario::results(store, id))
+                .collect(),
+            mishaps: self.mishaps,
+        }
+    }
+
+    /// Every tournament is finished, and neither side holds anything.
+    fn is_over(&self) -> bool {
+        self.dispatcher.as_ref().is_some_and(|dispatcher| {
+            self.machines
+                .iter()
+                .all(|machine| machine.ledger.is_empty())
+                && dispatcher.is_at_rest()
+                && dispatcher.store().tournaments_in(State::Finished).unwrap() == self.tournaments
+        })
+    }
+
+    fn step_machines(&mut self, mishap: Option<Mishap>) {
+        let victim = self.dice.below(self.machines.len());
+        if let Some(mishap) = mishap
+            && self.strike_machine(victim, mishap).is_some()
+        {
+            self.mishaps.insert(mishap);
+        }
+        for (name, machine) in self.machines.iter_mut().enumerate() {
+            if machine.has_exited {
+                *machine = Machine::new(
+                    name,
+                    self.now.as_millis() as u64 + name as u64,
+                    &mut self.dice,
+                );
+            }
+            if self.now >= machine.frozen_until {
+                machine.step(
+                    self.now,
+                    &mut self.pipes,
+                    self.dispatcher.is_some(),
+                    &mut self.dice,
+                );
+            }
+        }
+    }
+
+    fn strike_machine(&mut self, victim: usize, mishap: Mishap) -> Option<()> {
+        let (now, soon, late) = (self.now, self.later(3), self.later(25));
+        let machine = &mut self.machines[victim];
+        let pipe = machine.pipe().map(|pipe| &mut self.pipes[pipe]);
+        match mishap {
+            Mishap::CutConnection => {
+                // The coordinator's end may look alive long after the worker has dialled again.
+                let pipe = pipe?;
+                pipe.down.cut(soon);
+                pipe.up.cut(late);
+            }
+            Mishap::StalledConnection => {
+                let pipe = pipe?;
+                pipe.down.stall(late);
+                if self.dice.below(2) == 0 {
+                    pipe.up.stall(late);
+                }
+            }
+            Mishap::RepeatedReport => pipe?
+                .up
+                .send(now, vec![self.dice.pick(&machine.reported)?.clone()]),
+            Mishap::WorkerKilled => {
+                machine.has_exited = true;
+                pipe?.up.cut(soon);
+            }
+            Mishap::WorkerFrozen => machine.frozen_until = late,
+            Mishap::WorkerDrains if self.dice.below(2) == 0 => machine.ledger.drain(),
+            Mishap::WorkerDrains => machine.ledger.hand_back(),
+            Mishap::MachineFault => machine.spoils_next_game = true,
+            _ => return None,
+        }
+        Some(())
+    }
+
+    fn step_coordinator(&mut self, mishap: Option<Mishap>) {
+        if let Some((store, _)) = self.downtime.take_if(|(_, until)| *until <= self.now) {
+            self.dispatcher = Some(self.boot(store));
+        }
+        let Some(mut dispatcher) = self.dispatcher.take() else {
+            return;
+        };
+        dispatcher.set_time(self.time());
+        self.deliver(&mut dispatcher);
+        self.organise(&mut dispatcher, mishap);
+        match mishap {
+            Some(Mishap::CoordinatorCrash) => {
+                self.hang_up_on_all();
+                self.draws.clear();
+                self.downtime = Some((dispatcher.crash(), self.later(15)));
+                self.mishaps.extend(mishap);
+                return;
+            }
+            Some(Mishap::FailedCommit) => {
+                self.hang_up_on_all();
+                dispatcher.recover().unwrap();
+                self.mishaps.extend(mishap);
+            }
+            _ => {}
+        }
+        let output = dispatcher.flush().unwrap();
+        self.draws.extend(output.draws);
+        for (connection, messages) in output.messages {
+            let arrival = self.later(1);
+            self.pipes[connection.id as usize]
+                .down
+                .send(arrival, messages);
+        }
+        for (connection, _) in output.hang_ups {
+            let pipe = &mut self.pipes[connection.id as usize];
+            pipe.is_served = false;
+            pipe.down.end(self.now);
+        }
+        self.dispatcher = Some(dispatcher);
+    }
+
+    fn deliver(&mut self, dispatcher: &mut Dispatcher) {
+        let mut served: Vec<&mut Pipe> = self
+            .pipes
+            .iter_mut()
+            .filter(|pipe| pipe.is_served)
+            .collect();
+        self.dice.shuffle(&mut served);
+        for pipe in served {
+            while pipe.is_served
+                && let Some(item) = pipe.up.receive(self.now)
+            {
+                pipe.is_served = item.is_some();
+                match item {
+                    Some(messages) => dispatcher.receive(pipe.connection, messages).unwrap(),
+                    None => {
+                        dispatcher.disconnected(pipe.connection);
+                        pipe.down.end(self.now);
+                    }
+                }
+            }
+        }
+        for job in self.draws.extract_if(.., |_| self.dice.below(2) == 0) {
+            dispatcher.take_draw(job.run()).unwrap();
+        }
+    }
+
+    /// What the organiser does: pause, resume whatever is paused, and void a game.
+    fn organise(&mut self, dispatcher: &mut Dispatcher, mishap: Option<Mishap>) {
+        let id = *self.dice.pick(&self.tournaments).unwrap();
+        match mishap {
+            Some(Mishap::Pause) => self
+                .mishaps
+                .extend(dispatcher.pause(&id.to_string()).ok().and(mishap)),
+            Some(Mishap::GameVoided) => {
+                if let Some(game) = self.dice.pick(&scenario::games(dispatcher.store(), id)) {
+                    dispatcher
+                        .correct("", Correction::VoidGame(game.id), "test")
+                        .unwrap();
+                    self.voided.push((game.clone(), self.now));
+                    self.mishaps.extend(mishap);
+                }
+            }
+            _ if self.is_rough && self.dice.below(10) == 0 => {
+                assert_eq!(dispatcher.resume(&id.to_string()).unwrap(), id)
+            }
+            _ => {}
+        }
+    }
+
+    /// Some workers hear of it at once, and others only by the silence.
+    fn hang_up_on_all(&mut self) {
+        for pipe in self.pipes.iter_mut().filter(|pipe| pipe.is_served) {
+            pipe.is_served = false;
+            if self.dice.below(2) == 0 {
+                pipe.down.cut(self.now);
+            }
+        }
+    }
+
+    /// A frozen process cannot close anything, so its connections are beyond help.
+    fn check_capacities(&self) {
+        let awake = self
+            .machines
+            .iter()
+            .filter(|machine| machine.frozen_until <= self.now && !machine.has_exited);
+        let open: Vec<&str> = awake.flat_map(Machine::connections).collect();
+        for (address, capacity) in LISTENERS {
+            let count = open.iter().filter(|open| **open == address).count() as u32;
+            assert!(
+                count <= capacity,
+                "{address} has {count} connections at {:?}",
+                self.now
+            );
+        }
+    }
+}
