@@ -1,11 +1,11 @@
 //! Which of a submission's files is its program.
 
 use anyhow::{Result, bail};
+use matchfarm_core::executable::{Header, interpreter_of, is_library};
 use matchfarm_core::game::Game;
 use matchfarm_core::spec::Spec;
 
 use super::files::Stored;
-use super::header::Header;
 use super::kinds::{self, has_suffix};
 use super::tree::Tree;
 
@@ -13,17 +13,17 @@ type Test = fn(&str, &Stored) -> bool;
 
 fn is_executable(path: &str, stored: &Stored) -> bool {
     let may_run = stored.executable || stored.header == Header::Windows;
-    may_run && stored.header.is_program() && !kinds::is_library(path)
+    may_run && stored.header.is_program() && !is_library(path)
 }
 
 fn is_interpreted(path: &str, _: &Stored) -> bool {
-    has_suffix(path, ".py") || has_suffix(path, ".jar")
+    interpreter_of(path).is_some()
 }
 
 /// It cannot start as it is, but choosing it lets the cause be named.
 fn is_meant_to_run(path: &str, stored: &Stored) -> bool {
     let has_run_bit = stored.executable && !kinds::is_document(path) && !kinds::is_source(path);
-    (stored.header.is_program() || has_run_bit) && !kinds::is_library(path)
+    (stored.header.is_program() || has_run_bit) && !is_library(path)
 }
 
 /// The only executable, or else the only `.py` or `.jar`.
@@ -75,7 +75,9 @@ fn choose<'a>(tree: &'a Tree, game: &dyn Game, tests: &[Test]) -> Result<Option<
 fn one_of<'a>(mut found: Vec<(&'a str, &Stored)>, game: &dyn Game) -> Result<&'a str> {
     let name = |path: &str| kinds::stem(kinds::file_name(path)).to_lowercase();
     keep_best(&mut found, |path, _| name(path).starts_with("pbrain"));
-    keep_best(&mut found, |_, stored| stored.header != Header::MacOs);
+    keep_best(&mut found, |_, stored| {
+        !matches!(stored.header, Header::Unfit(_))
+    });
     keep_best(&mut found, |_, stored| stored.header != Header::Windows);
     let is_gomocup =
         |(path, _): &(&str, _)| name(path).starts_with("pbrain") || has_suffix(path, ".exe");

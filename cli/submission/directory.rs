@@ -6,10 +6,10 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
+use matchfarm_core::executable::{Header, is_library};
 
 use super::command::FILE;
 use super::description::Description;
-use super::header::Header;
 use super::names::Name;
 use super::program::{Packer, Scope};
 use super::tree::{Owner, Tree, inner_path, stays_here};
@@ -129,7 +129,7 @@ fn is_submission(path: &Path, name: &str, takes_any_file: bool) -> bool {
         return !stays_here(path);
     }
     match header(path) {
-        _ if kinds::is_library(name) => false,
+        _ if is_library(name) => false,
         Some(header) if header.is_program() => true,
         _ if kinds::is_document(name) => false,
         Some(_) => takes_any_file || kinds::is_code(name) || has_run_bit(path),
@@ -143,6 +143,6 @@ fn leads_astray(path: &Path, directory: &Path) -> bool {
         (Ok(target), Ok(directory)) => target.starts_with(&directory) && target != directory,
         _ => false,
     };
-    let is_program = || has_run_bit(path) && header(path).is_some_and(Header::is_program);
+    let is_program = || has_run_bit(path) && header(path).is_some_and(|header| header.is_program());
     path.is_symlink() && !is_inside() && !is_program()
 }

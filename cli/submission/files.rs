@@ -8,12 +8,11 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
+use matchfarm_core::executable::Header;
 use matchfarm_core::limits::MAX_UPLOAD;
 use matchfarm_core::units::size_text;
 use matchfarm_proto::FILE_CHUNK;
 use matchfarm_worker::brains::FileSource;
-
-use super::header::Header;
 
 /// This machine failed, which no brain is to be blamed for.
 #[derive(Debug, thiserror::Error)]

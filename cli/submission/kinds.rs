@@ -14,7 +14,6 @@ const DOCUMENTS: &[&str] = &[
     ".json", ".toml", ".yaml", ".yml", ".ini", ".log", ".png", ".jpg", ".db", "readme", "license",
     "makefile", "notes", "~",
 ];
-const LIBRARIES: &[&str] = &[".so", ".dll", ".dylib", ".o", ".pyd", ".node"];
 const INTERPRETERS: &[&str] = &[
     "python", "pypy", "java", "node", "nodejs", "deno", "bun", "sh", "bash", "dash", "ruby",
     "perl", "lua", "luajit", "php", "julia", "Rscript", "dotnet", "mono", "wine", "env",
@@ -50,10 +49,6 @@ pub fn is_source(name: &str) -> bool {
 
 pub fn is_document(name: &str) -> bool {
     without_suffix(name, DOCUMENTS).is_some()
-}
-
-pub fn is_library(name: &str) -> bool {
-    without_suffix(name, LIBRARIES).is_some() || name.contains(".so.")
 }
 
 /// The name without the suffix of a program, source file or archive. `bot-1.2` stays whole.

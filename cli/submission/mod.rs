@@ -8,7 +8,6 @@ mod description;
 mod directory;
 mod entry;
 mod files;
-mod header;
 mod kinds;
 mod names;
 mod program;
@@ -200,7 +199,7 @@ impl<'a> Field<'a> {
                 place.error("reconnect = false means one connection, so capacity must be 1")
             );
         }
-        let machine = None;
+        let machine = addresses.is_loopback().then(matchfarm_worker::machine_id);
         for port in addresses.ports.clone() {
             let address = addresses.with_port(port);
             let earlier = self.capacities.insert(address.clone(), capacity);

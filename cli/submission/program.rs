@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use matchfarm_core::brain::{Program, Source};
 use matchfarm_core::builtin;
+use matchfarm_core::executable::interpreter_of;
 
 use super::command::{Command, FILE};
 use super::description::Description;
 use super::files::Stored;
-use super::header::Header;
 use super::tree::{Owner, Tree, inner_path};
 use super::{Field, Reach, kinds};
 use crate::settings::{Place, missing};
@@ -48,11 +48,7 @@ pub fn is_installed(name: &str) -> bool {
 
 /// How a working folder's file is started when no command says.
 pub fn usual_command(path: &str) -> Vec<String> {
-    let interpreter: &[&str] = match path {
-        _ if kinds::has_suffix(path, ".py") => &["python3"],
-        _ if kinds::has_suffix(path, ".jar") => &["java", "-jar"],
-        _ => &[],
-    };
+    let interpreter = interpreter_of(path).unwrap_or_default();
     let interpreter = interpreter.iter().map(|&word| word.to_owned());
     interpreter.chain([format!("./{path}")]).collect()
 }
@@ -244,38 +240,29 @@ impl Packer<'_, '_> {
         Ok(())
     }
 
-    fn first_file(&self, words: &[String]) -> Option<(String, &Stored)> {
+    fn first_file(&self, words: &[String]) -> Option<(String, Stored)> {
         let path = inner_path(words.first().filter(|word| word.contains('/'))?)?;
-        self.tree.get(&path).map(|stored| (path, stored))
+        self.tree.get(&path).map(|stored| (path, stored.clone()))
     }
 
     /// The platform that a shipped program needs, or why it cannot start.
-    fn platform(&self, path: &str, stored: &Stored) -> Result<Option<String>, String> {
-        let cannot = |why: &str| Err(format!("{path} {why}"));
-        let local = match self.field.reach {
-            Reach::ThisMachine { exe_runner } => Some(exe_runner),
-            Reach::Farm => None,
-        };
-        match stored.header {
-            _ if stored.size == 0 => cannot("is empty"),
-            Header::Windows if local == Some(false) => {
-                cannot("is a Windows program; give --exe-runner wine to run it")
-            }
-            Header::Windows => Ok(Some("windows".to_owned())),
-            Header::MacOs => cannot("is a macOS program; workers need one built for Linux"),
-            Header::DamagedScript(why) => cannot(why),
-            Header::Other => cannot(
-                "is not a program: it has no interpreter line, such as #!/usr/bin/env python3",
-            ),
-            _ if !stored.executable => cannot("has no run bit; make it executable with chmod +x"),
-            Header::Linux(processor) if local.is_some() && processor != std::env::consts::ARCH => {
-                cannot(&format!(
-                    "is built for {processor}, which this machine is not"
-                ))
-            }
-            Header::Linux(processor) => Ok(Some(format!("linux-{processor}"))),
-            Header::Script => Ok(None),
+    fn platform(&mut self, path: &str, stored: &Stored) -> Result<Option<String>, String> {
+        let header = &stored.header;
+        let here = |exe_runner| header.obstacle_on(std::env::consts::ARCH, exe_runner);
+        let obstacle = header
+            .obstacle(stored.executable)
+            .or(match self.field.reach {
+                Reach::ThisMachine { exe_runner } => here(exe_runner),
+                Reach::Farm => None,
+            });
+        if let Some(why) = obstacle {
+            return Err(format!("{path} {why}"));
         }
+        if let (Reach::Farm, Some(why)) = (self.field.reach, here(false)) {
+            let warning = format!("{path} {why}; its games wait for a worker that fits");
+            self.field.remarks.warn(warning);
+        }
+        Ok(header.platform())
     }
 
     pub fn finish(mut self, command: Vec<String>, description: &Description) -> Result<Packed> {
@@ -294,7 +281,7 @@ impl Packer<'_, '_> {
         }
         // A build may replace the program, so what is there now says nothing.
         let program = self.first_file(&command).filter(|_| self.build.is_none());
-        let platform = program.map_or(Ok(None), |(path, stored)| self.platform(&path, stored));
+        let platform = program.map_or(Ok(None), |(path, stored)| self.platform(&path, &stored));
         let source = match platform {
             Ok(platform) => Source::Program(Program {
                 command,

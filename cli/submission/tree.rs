@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use matchfarm_coordinator::DataFolder;
 use matchfarm_core::brain::ShippedFile;
 use matchfarm_core::limits::{MAX_FILES, MAX_UPLOAD};
 use matchfarm_core::units::size_text;
@@ -66,8 +67,7 @@ fn check_amount(count: usize, bytes: u64) -> Result<()> {
 
 /// A virtual environment works only where it was made, and a data folder holds the farm's tokens.
 pub fn stays_here(folder: &Path) -> bool {
-    let markers = ["pyvenv.cfg", "matchfarm.db"];
-    markers.iter().any(|name| folder.join(name).exists())
+    folder.join("pyvenv.cfg").exists() || DataFolder::new(folder).database().exists()
 }
 
 impl Tree {

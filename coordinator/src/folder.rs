@@ -53,7 +53,7 @@ impl DataFolder {
         &self.0
     }
 
-    pub(crate) fn database(&self) -> PathBuf {
+    pub fn database(&self) -> PathBuf {
         self.0.join("matchfarm.db")
     }
 

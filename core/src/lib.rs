@@ -7,6 +7,7 @@ pub mod brain;
 pub mod builtin;
 pub mod competition;
 pub mod diagram;
+pub mod executable;
 pub mod formats;
 pub mod game;
 pub mod games;

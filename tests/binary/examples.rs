@@ -28,8 +28,17 @@ fn the_quickstart_is_a_round_robin_that_random_does_not_win() {
 fn the_class_cup_gives_everyone_a_place() {
     let lab = Lab::new();
     let document = play(&lab, "class-cup", &["--games=1"]);
-    let ranks: Vec<_> = items(&document["standings"]).iter().map(|row| &row["rank"]).collect();
-    assert_eq!(ranks, [1, 2, 3, 4, 5, 6, 7, 8].map(Value::from).iter().collect::<Vec<_>>());
+    let ranks: Vec<_> = items(&document["standings"])
+        .iter()
+        .map(|row| &row["rank"])
+        .collect();
+    assert_eq!(
+        ranks,
+        [1, 2, 3, 4, 5, 6, 7, 8]
+            .map(Value::from)
+            .iter()
+            .collect::<Vec<_>>()
+    );
     assert_eq!(items(&lab.json("tables")).len(), 4);
 }
 
@@ -37,7 +46,9 @@ fn the_class_cup_gives_everyone_a_place() {
 fn the_swiss_open_has_a_bye_in_each_round() {
     let document = play(&Lab::new(), "swiss-open", &["--games=1", "--max-plies=30"]);
     assert_eq!(document["games_played"], 12);
-    let byes = items(&document["standings"]).iter().map(|row| row["byes"].as_u64().unwrap());
+    let byes = items(&document["standings"])
+        .iter()
+        .map(|row| row["byes"].as_u64().unwrap());
     assert_eq!(byes.sum::<u64>(), 4);
 }
 
@@ -48,7 +59,10 @@ fn the_gomocup_league_plays_its_book() {
     assert_eq!(document["games_played"], 36);
     let games = lab.run("export --format jsonl").expect_code(0).json_lines();
     let first_moves = games.iter().map(|game| game["moves"][0].to_string());
-    assert_eq!(first_moves.collect::<std::collections::HashSet<_>>().len(), 3);
+    assert_eq!(
+        first_moves.collect::<std::collections::HashSet<_>>().len(),
+        3
+    );
 }
 
 #[test]

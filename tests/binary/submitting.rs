@@ -27,7 +27,11 @@ const GAUNTLET: &str = "game = 'tictactoe'\nformat = 'gauntlet'\ngames = 1\ntime
 fn reasons(lab: &Lab) -> BTreeMap<String, String> {
     let games = lab.run("export --format jsonl").expect_code(0).json_lines();
     let reason = |game: &serde_json::Value| {
-        let side = if game["first"] == "greedy" { "second" } else { "first" };
+        let side = if game["first"] == "greedy" {
+            "second"
+        } else {
+            "first"
+        };
         let text = |key: &str| game[key].as_str().unwrap().to_owned();
         (text(side), text("reason"))
     };
@@ -36,7 +40,9 @@ fn reasons(lab: &Lab) -> BTreeMap<String, String> {
 
 #[track_caller]
 fn expect_reasons(lab: &Lab, expected: &[(&str, &str)]) {
-    let expected = expected.iter().map(|&(name, reason)| (name.into(), reason.into()));
+    let expected = expected
+        .iter()
+        .map(|&(name, reason)| (name.into(), reason.into()));
     assert_eq!(reasons(lab), expected.collect(), "{}", lab.ok("incidents"));
 }
 
@@ -54,10 +60,19 @@ fn zip(files: &[(&str, &str)]) -> Vec<u8> {
 fn a_mistake_exits_2_and_stores_nothing() {
     let lab = Lab::new();
     lab.write("typo.toml", format!("# A cup\nsede = 1\n{GAUNTLET}"));
-    lab.write("lost.toml", format!("{GAUNTLET}[[brain]]\ncommand = './lost'"));
-    lab.write("cup.toml", format!("{GAUNTLET}[[brain]]\nbuiltin = 'random'"));
+    lab.write(
+        "lost.toml",
+        format!("{GAUNTLET}[[brain]]\ncommand = './lost'"),
+    );
+    lab.write(
+        "cup.toml",
+        format!("{GAUNTLET}[[brain]]\nbuiltin = 'random'"),
+    );
     for (line, expected) in [
-        ("run typo.toml", "typo.toml, line 2: unknown key \"sede\"; did you mean \"seed\"?"),
+        (
+            "run typo.toml",
+            "typo.toml, line 2: unknown key \"sede\"; did you mean \"seed\"?",
+        ),
         ("run lost.toml", "work/lost does not exist"),
         ("run nowhere.toml", "nowhere.toml does not exist"),
         ("run cup.toml --time 10", "ambiguous"),
@@ -77,14 +92,19 @@ fn a_file_from_powershell_plays_the_same_games() {
     let lab = Lab::new();
     let clean = "name = 'Café'\ngame = 'reversi'\nseed = 7\nrated = false\ntime = '60s/move'\n\
         brain = ['builtin:random', 'builtin:greedy']\n";
-    let typed = clean.replace("reversi", " Reversi").replace("60s/move", "60000 ms / Move");
+    let typed = clean
+        .replace("reversi", " Reversi")
+        .replace("60s/move", "60000 ms / Move");
     let typed = format!("\u{feff}\r\n{}", typed.trim_end().replace('\n', "\r\n"));
     let utf16: Vec<u8> = typed.encode_utf16().flat_map(u16::to_le_bytes).collect();
     let [clean, saved] = [clean.as_bytes(), &utf16].map(|bytes| {
         lab.write("cup.toml", bytes);
         assert_eq!(lab.json("run cup.toml")["name"], "Café");
         let games = lab.run("export --format jsonl").json_lines();
-        games.iter().map(|game| game["moves"].clone()).collect::<Vec<_>>()
+        games
+            .iter()
+            .map(|game| game["moves"].clone())
+            .collect::<Vec<_>>()
     });
     assert_eq!(clean.len(), 2);
     assert_eq!(clean, saved);
@@ -95,11 +115,23 @@ fn a_class_folder_plays_whatever_is_in_it() {
     let lab = Lab::new();
     lab.script("class/bot 1/run", RESIGNER);
     lab.script("class/bót", RESIGNER);
-    lab.write("class/zipped.zip", zip(&[("work/run", RESIGNER), ("__MACOSX/work/._run", "")]));
+    lab.write(
+        "class/zipped.zip",
+        zip(&[("work/run", RESIGNER), ("__MACOSX/work/._run", "")]),
+    );
     lab.write("class/source/brain.txt", RESIGNER);
-    lab.write("class/source/brain.toml", "build = 'cp brain.txt bot && chmod +x bot'");
-    lab.write("class/miscompiled/brain.toml", "build = 'echo missing semicolon >&2; exit 1'");
-    lab.write("class/climber.zip", zip(&[("../../escaped", ""), ("run", RESIGNER)]));
+    lab.write(
+        "class/source/brain.toml",
+        "build = 'cp brain.txt bot && chmod +x bot'",
+    );
+    lab.write(
+        "class/miscompiled/brain.toml",
+        "build = 'echo missing semicolon >&2; exit 1'",
+    );
+    lab.write(
+        "class/climber.zip",
+        zip(&[("../../escaped", ""), ("run", RESIGNER)]),
+    );
     lab.write("class/no run bit", RESIGNER);
     lab.write("class/README.txt", "Hand in by Friday.");
     lab.write("cup.toml", GAUNTLET);
@@ -131,9 +163,15 @@ fn a_tournament_plays_what_was_submitted() {
     let _coordinator = lab.coordinator();
     lab.script("bots/changed", RESIGNER);
     lab.write("bots/deleted.sh", RESIGNER);
-    lab.write("books/main", format!("resign\n{}", "padding\n".repeat(100_000)));
+    lab.write(
+        "books/main",
+        format!("resign\n{}", "padding\n".repeat(100_000)),
+    );
     lab.write("books/empty", "");
-    lab.write("bots/cup.toml", format!("{GAUNTLET}[[brain]]\ncommand = './changed --book=../books/main'"));
+    lab.write(
+        "bots/cup.toml",
+        format!("{GAUNTLET}[[brain]]\ncommand = './changed --book=../books/main'"),
+    );
     lab.ok("run bots/cup.toml 'sh bots/deleted.sh books/main books/empty' --detach");
     lab.script("bots/changed", "#!/bin/sh\nexit 1\n");
     fs::remove_file(lab.path("bots/deleted.sh")).unwrap();
@@ -141,7 +179,10 @@ fn a_tournament_plays_what_was_submitted() {
 
     let _worker = lab.worker(&lab.token("worker"), "w1", 1);
     assert_eq!(lab.json("watch")["games_played"], 2);
-    expect_reasons(&lab, &[("changed", "resignation"), ("deleted", "resignation")]);
+    expect_reasons(
+        &lab,
+        &[("changed", "resignation"), ("deleted", "resignation")],
+    );
 }
 
 #[test]

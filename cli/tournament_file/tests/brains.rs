@@ -66,6 +66,10 @@ fn a_port_range_is_a_brain_a_port_and_loopback_stays_on_this_machine() {
     for (index, brain) in brains.iter().enumerate() {
         let remote = brain.remote().unwrap();
         assert_eq!(remote.address, addresses[index]);
+        assert_eq!(
+            remote.machine,
+            (index >= 2).then(matchfarm_worker::machine_id)
+        );
         assert!(remote.ask_name && remote.reconnect && remote.capacity == 1);
         assert_eq!(brain.protocol, ProtocolKind::Native);
     }

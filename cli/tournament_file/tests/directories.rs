@@ -39,7 +39,7 @@ fn every_submission_keeps_its_row_and_strays_have_none() {
             ),
             ("g", "broken: it is in source form"),
             ("h", "broken: h.rar is a kind of archive"),
-            ("i", "broken: i has no run bit"),
+            ("i", "broken: i is not executable"),
             ("j", "broken: it holds no executable"),
             ("k\\u{1b}[2J", "python3 "),
         ],

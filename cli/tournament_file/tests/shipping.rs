@@ -162,14 +162,14 @@ fn the_header_gives_the_platform_or_the_reason_why_it_cannot_start() {
         .program("riscv", elf(243))
         .program("empty", "");
     for (file, cause) in [
-        ("plain", "has no run bit"),
-        ("crlf", "has a Windows line ending"),
+        ("plain", "is not executable: it has no run bit"),
+        ("crlf", "has an interpreter line (#!) that ends in CRLF"),
         ("bom", "has a byte-order mark"),
-        ("text", "is not a program: it has no interpreter line"),
+        ("text", "has no interpreter line"),
         ("mac", "is a macOS program"),
-        ("riscv", "is built for riscv64"),
+        ("riscv", "was built for another kind of processor"),
         ("empty", "is empty"),
-        ("w.exe", "is a Windows program; give --exe-runner"),
+        ("w.exe", "is a Windows program, which needs an --exe-runner"),
     ] {
         let brains = desk.brains(&format!("name = \"x\"\ncommand = \"./{file}\""));
         expect(&brains, &[("x", &format!("broken: {file} {cause}"))]);

@@ -6,15 +6,13 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use matchfarm_core::brain::ShippedFile;
+use matchfarm_core::executable::{Header, interpreter_of, is_library};
 use matchfarm_core::player::Failure;
 use walkdir::WalkDir;
 
 use super::diagnosis::excerpt;
 use super::fault::{cannot, is_exhaustion, no_start};
 use super::sandbox::Toolchains;
-
-/// As much of a file as the kernel reads to decide how to run it.
-const HEADER: u64 = 256;
 
 /// A command whose program has been found.
 #[derive(Debug, Default, PartialEq, Eq)]
@@ -28,60 +26,12 @@ pub struct Resolved {
     pub uses_exe_runner: bool,
 }
 
-#[derive(Debug, PartialEq, Eq)]
-enum Format {
-    Native,
-    Windows,
-    /// The words after `#!`.
-    Script(Vec<String>),
-    /// Why it cannot run, to follow its name.
-    Unfit(&'static str),
-}
-
-impl Format {
-    fn of(header: &[u8]) -> Self {
-        const OWN_MACHINE: Option<u8> = match std::env::consts::ARCH.as_bytes() {
-            b"x86_64" => Some(62),
-            b"aarch64" => Some(183),
-            _ => None,
-        };
-        const I386: u8 = 3;
-        match header {
-            [0x7f, b'E', b'L', b'F', ..] => match (header.get(18), OWN_MACHINE) {
-                (None, _) => Format::Unfit("is cut short"),
-                (Some(&I386), Some(62)) | (_, None) => Format::Native,
-                (Some(&machine), Some(own)) if machine == own => Format::Native,
-                _ => Format::Unfit("was built for another kind of processor"),
-            },
-            [b'M', b'Z', ..] => Format::Windows,
-            [0xcf, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, ..] => {
-                Format::Unfit("is a macOS program or a Java class, and workers run Linux programs")
-            }
-            [0xef, 0xbb, 0xbf, b'#', b'!', ..] => {
-                Format::Unfit("has a byte-order mark before its interpreter line (#!)")
-            }
-            [b'#', b'!', rest @ ..] => {
-                let line = rest.split(|&byte| byte == b'\n').next().unwrap_or(rest);
-                let line = String::from_utf8_lossy(line);
-                let words: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
-                match (line.ends_with('\r'), words.is_empty()) {
-                    (true, _) => Format::Unfit(
-                        "has an interpreter line (#!) that ends in CRLF; save it with LF line ends",
-                    ),
-                    (false, true) => Format::Unfit("has an empty interpreter line (#!)"),
-                    (false, false) => Format::Script(words),
-                }
-            }
-            [] => Format::Unfit("is empty"),
-            _ => Format::Unfit("has no interpreter line; begin it with one such as #!/bin/sh"),
-        }
-    }
-
-    fn of_file(path: &Path) -> io::Result<Self> {
-        let mut header = Vec::new();
-        File::open(path)?.take(HEADER).read_to_end(&mut header)?;
-        Ok(Self::of(&header))
-    }
+fn read_header(path: &Path) -> io::Result<Header> {
+    let mut head = Vec::new();
+    File::open(path)?
+        .take(Header::LENGTH as u64)
+        .read_to_end(&mut head)?;
+    Ok(Header::of(&head))
 }
 
 fn has_run_bit(path: &Path) -> bool {
@@ -103,11 +53,11 @@ impl Resolver<'_> {
         };
         let program = self.locate(name)?;
         let unfit = |why: &str| no_start(format!("{} {why}", excerpt(name)));
-        let format = match fs::metadata(&program) {
+        let header = match fs::metadata(&program) {
             Ok(file) if !file.is_file() => return Err(unfit("is not a file")),
-            found => found.and_then(|_| Format::of_file(&program)),
+            found => found.and_then(|_| read_header(&program)),
         };
-        let format = format.map_err(|error| match error.kind() {
+        let header = header.map_err(|error| match error.kind() {
             _ if is_exhaustion(&error) => cannot("read a brain's program", error),
             io::ErrorKind::NotFound => unfit("is missing: there is no such file"),
             _ => unfit(&format!("cannot be read: {error}")),
@@ -117,20 +67,13 @@ impl Resolver<'_> {
             arguments: arguments.to_vec(),
             ..Resolved::default()
         };
-        match format {
-            Format::Windows if self.exe_runner.is_empty() => {
-                return Err(unfit(
-                    "is a Windows program, and the worker has no --exe-runner",
-                ));
-            }
-            Format::Windows => return self.through_exe_runner(&program, arguments),
-            _ if !has_run_bit(&program) => {
-                return Err(unfit(
-                    "is not executable: it has no run bit (chmod +x gives it one)",
-                ));
-            }
-            Format::Unfit(why) => return Err(unfit(why)),
-            Format::Script(line) => {
+        let here = || header.obstacle_on(std::env::consts::ARCH, !self.exe_runner.is_empty());
+        if let Some(why) = header.obstacle(has_run_bit(&program)).or_else(here) {
+            return Err(unfit(why));
+        }
+        match header {
+            Header::Windows => return self.through_exe_runner(&program, arguments),
+            Header::Script(line) => {
                 resolved.interpreters = self.interpreters(&line).map_err(|missing| {
                     let missing = excerpt(missing);
                     unfit(&format!(
@@ -138,7 +81,7 @@ impl Resolver<'_> {
                     ))
                 })?;
             }
-            Format::Native => {}
+            _ => {}
         }
         resolved.program = program;
         Ok(resolved)
@@ -202,7 +145,7 @@ impl Resolver<'_> {
             let path = path.to_string_lossy();
             if let Some(runner) = runner_of(entry.path()) {
                 let was_shipped = shipped.iter().any(|file| file.path == path);
-                let is_script = matches!(Format::of_file(entry.path()), Ok(Format::Script(_)));
+                let is_script = matches!(read_header(entry.path()), Ok(Header::Script(_)));
                 // A script beside a program is more often there to build or test it.
                 let kind = runner.len() + usize::from(runner.is_empty() && is_script) * 3;
                 let rank = (was_shipped, entry.depth(), kind);
@@ -235,17 +178,15 @@ impl Resolver<'_> {
 /// The words that go before a file to run it, if it is a program.
 fn runner_of(path: &Path) -> Option<&'static [&'static str]> {
     let name = path.file_name()?.to_string_lossy().to_lowercase();
-    let is_library = name.ends_with(".so") || name.contains(".so.") || name.ends_with(".dll");
-    if !path.is_file() || is_library {
+    if !path.is_file() || is_library(&name) {
         return None;
     }
-    match (name.rsplit_once('.'), Format::of_file(path).ok()?) {
-        (Some((_, "py")), _) => Some(&["python3"]),
-        (Some((_, "jar")), _) => Some(&["java", "-jar"]),
-        (Some((_, "exe")), Format::Windows) => Some(&[]),
-        (_, Format::Native | Format::Script(_)) if has_run_bit(path) => Some(&[]),
+    let starts_itself = || match read_header(path).ok()? {
+        Header::Windows if name.ends_with(".exe") => Some(&[][..]),
+        Header::Linux(_) | Header::Script(_) if has_run_bit(path) => Some(&[][..]),
         _ => None,
-    }
+    };
+    interpreter_of(&name).or_else(starts_itself)
 }
 
 #[cfg(test)]

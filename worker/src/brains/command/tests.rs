@@ -110,7 +110,7 @@ fn the_entry_is_what_the_build_made() {
 fn any_header_is_classed_and_a_script_always_names_an_interpreter() {
     for sample in [native(), b"#! /usr/bin/env python3\n".to_vec()] {
         for header in mutations(&sample) {
-            assert_ne!(Format::of(&header), Format::Script(Vec::new()));
+            assert_ne!(Header::of(&header), Header::Script(Vec::new()));
         }
     }
 }

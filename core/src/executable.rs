@@ -1,0 +1,117 @@
+//! What a file's first bytes and its name say about whether, where and how it can run.
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Header {
+    /// An ELF file, with the name that Rust gives its processor.
+    Linux(&'static str),
+    Windows,
+    /// The words after `#!`.
+    Script(Vec<String>),
+    /// A program that no worker can start, and why.
+    Unfit(&'static str),
+    Empty,
+    Other,
+}
+
+impl Header {
+    /// As much of a file as the kernel reads to decide how to run it.
+    pub const LENGTH: usize = 256;
+
+    pub fn of(head: &[u8]) -> Self {
+        match head {
+            [0x7f, b'E', b'L', b'F', rest @ ..] => match rest.get(14..16) {
+                // A 64-bit kernel also runs 32-bit x86 programs.
+                Some([3 | 62, 0]) => Self::Linux("x86_64"),
+                Some([183, 0]) => Self::Linux("aarch64"),
+                Some([40, 0]) => Self::Linux("arm"),
+                Some([243, 0]) => Self::Linux("riscv64"),
+                Some([21, 0] | [0, 21]) => Self::Linux("powerpc64"),
+                Some([0, 22]) => Self::Linux("s390x"),
+                Some([2, 1]) => Self::Linux("loongarch64"),
+                Some(_) => Self::Unfit("was built for another kind of processor"),
+                None => Self::Unfit("is cut short"),
+            },
+            [b'M', b'Z', ..] => Self::Windows,
+            // Java's class files begin like the second, but go on with a version above 44.
+            [0xce | 0xcf, 0xfa, 0xed, 0xfe, ..] | [0xca, 0xfe, 0xba, 0xbe, 0, 0, 0, 1..=9, ..] => {
+                Self::Unfit("is a macOS program; workers need one built for Linux")
+            }
+            [0xef, 0xbb, 0xbf, b'#', b'!', ..] => Self::Unfit(
+                "has a byte-order mark before its interpreter line (#!); save it as plain UTF-8",
+            ),
+            [b'#', b'!', rest @ ..] => Self::of_script(rest),
+            [] => Self::Empty,
+            _ => Self::Other,
+        }
+    }
+
+    fn of_script(rest: &[u8]) -> Self {
+        let line = rest.split(|&byte| byte == b'\n').next().unwrap_or(rest);
+        let line = String::from_utf8_lossy(line);
+        let words: Vec<_> = line.split_whitespace().map(str::to_owned).collect();
+        if line.contains('\r') {
+            Self::Unfit("has an interpreter line (#!) that ends in CRLF; save it with LF line ends")
+        } else if words.is_empty() {
+            Self::Unfit("has an empty interpreter line (#!)")
+        } else {
+            Self::Script(words)
+        }
+    }
+
+    /// Whether the file was made to be started, be it here or not.
+    pub fn is_program(&self) -> bool {
+        !matches!(self, Self::Empty | Self::Other)
+    }
+
+    /// Why the file can start on no worker, in words that follow its name.
+    pub fn obstacle(&self, has_run_bit: bool) -> Option<&'static str> {
+        match self {
+            Self::Windows => None,
+            Self::Empty => Some("is empty"),
+            _ if !has_run_bit => {
+                Some("is not executable: it has no run bit (chmod +x gives it one)")
+            }
+            Self::Unfit(why) => Some(why),
+            Self::Other => Some("has no interpreter line; begin it with one such as #!/bin/sh"),
+            Self::Linux(_) | Self::Script(_) => None,
+        }
+    }
+
+    /// Why a machine with this `processor` cannot start a file that others could.
+    pub fn obstacle_on(&self, processor: &str, has_exe_runner: bool) -> Option<&'static str> {
+        match self {
+            Self::Linux(its) if *its != processor => {
+                Some("was built for another kind of processor")
+            }
+            Self::Windows if !has_exe_runner => {
+                Some("is a Windows program, which needs an --exe-runner such as wine")
+            }
+            _ => None,
+        }
+    }
+
+    /// What a worker must offer to run it, where not every worker will do.
+    pub fn platform(&self) -> Option<String> {
+        match self {
+            Self::Linux(processor) => Some(format!("linux-{processor}")),
+            Self::Windows => Some("windows".to_owned()),
+            _ => None,
+        }
+    }
+}
+
+/// The words that go before a `.py` or `.jar` file to run it.
+pub fn interpreter_of(name: &str) -> Option<&'static [&'static str]> {
+    match name.rsplit_once('.')?.1.to_lowercase().as_str() {
+        "py" => Some(&["python3"]),
+        "jar" => Some(&["java", "-jar"]),
+        _ => None,
+    }
+}
+
+/// Whether the name is that of a file with a program's header that is not itself started.
+pub fn is_library(name: &str) -> bool {
+    let name = name.to_lowercase();
+    let suffixes = [".so", ".dll", ".dylib", ".o", ".pyd", ".node"];
+    suffixes.iter().any(|suffix| name.ends_with(suffix)) || name.contains(".so.")
+}
