@@ -19,8 +19,8 @@ pub fn verify(
     let check = || {
         check_lengths(played)?;
         check_opening(conditions, opening, played)?;
-        check_texts(played)?;
-        let (position, due) = replay(game, conditions, played)?;
+        check_texts(conditions, played)?;
+        let (position, due) = replay(game, conditions, opening, played)?;
         check_verdict(conditions, played, position.as_ref(), due)
     };
     // A message may quote the report, which can be of any size.
@@ -78,7 +78,7 @@ fn check_opening(
     )
 }
 
-fn check_texts(played: &PlayedGame) -> Result<(), String> {
+fn check_texts(conditions: &Conditions, played: &PlayedGame) -> Result<(), String> {
     let incidents_fit = played.incidents.iter().all(|incident| {
         incident.message.len() <= MAX_INCIDENT
             && incident.dialogue.len().max(incident.stderr.len()) <= MAX_LOG_TAIL
@@ -88,6 +88,10 @@ fn check_texts(played: &PlayedGame) -> Result<(), String> {
     require(
         dialogues.all(|dialogue| dialogue.len() <= MAX_DIALOGUE),
         "a dialogue is too long",
+    )?;
+    require(
+        conditions.log_dialogue || played.dialogues.is_none(),
+        "it has dialogues, which the tournament does not log",
     )
 }
 
@@ -95,6 +99,7 @@ fn check_texts(played: &PlayedGame) -> Result<(), String> {
 fn replay(
     game: &dyn Game,
     conditions: &Conditions,
+    opening: &Opening,
     played: &PlayedGame,
 ) -> Result<(Box<dyn Position>, Option<Verdict>), String> {
     let mut position = game
@@ -125,7 +130,7 @@ fn replay(
         let legal = position
             .parse_move(text)
             .map_err(|error| format!("move {number}: {error}"))?;
-        if ply >= played.opening_plies && position.move_text(legal) != *text {
+        if ply >= opening.moves.len() && position.move_text(legal) != *text {
             return Err(format!("move {number} is not spelled as usual: {text:?}"));
         }
         position.play(legal);

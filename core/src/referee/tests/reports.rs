@@ -57,7 +57,8 @@ fn a_report_that_contradicts_the_rules_or_the_opening_is_rejected() {
 fn a_report_that_blames_the_wrong_side_or_says_too_much_is_rejected() {
     let stage = Stage::new("tictactoe");
     let (honest, _) = stage.act("a1", "time");
-    let cases: [(Tampering, &str); 10] = [
+    let cases: [(Tampering, &str); 11] = [
+        (|p| p.dialogues = Some(Default::default()), "does not log"),
         (|p| p.incidents[0].side = Side::First, "side to move"),
         (|p| p.incidents.clear(), "one incident"),
         (|p| p.verdict.winner = Some(Winner::Second), "win for first"),
@@ -88,6 +89,18 @@ fn a_report_that_blames_the_wrong_side_or_says_too_much_is_rejected() {
         ),
     ];
     assert_all_rejected(&stage, &stage.seat(&mut actors).unwrap(), &cases);
+}
+
+#[test]
+fn a_swap2_opening_must_have_the_shape_of_one() {
+    let stage = Stage::new("gomoku").with(|conditions| conditions.swap2 = true);
+    let (honest, _) = stage.act("h8+h9+i8 resign", "swap");
+    let cases: [(Tampering, &str); 3] = [
+        (|p| p.opening_plies = 2, "not one of Swap2"),
+        (|p| p.moves[1] = "H9".into(), "not spelled as usual"),
+        (|p| p.verdict.reason = Reason::NoStart, "not one of Swap2"),
+    ];
+    assert_all_rejected(&stage, &honest, &cases);
 }
 
 #[test]
