@@ -6,7 +6,7 @@ use std::collections::{HashMap, HashSet};
 use super::budget::Budget;
 use super::simple::{WIN, evaluation, glance, plies_to_end, value_for};
 use super::{Choice, after, sensible_moves};
-use crate::game::{Move, Position, Side};
+use crate::game::{MAX_EVALUATION, Move, Position, Side};
 use crate::random::Dice;
 
 pub(super) const MAX_DEPTH: u32 = 100;
@@ -82,19 +82,15 @@ pub(super) fn choose(
         }
         search.guesses = 0;
         search.killers.resize(depth as usize, [None; 2]);
-        let (leader, finished) = search.pass(position, &mut candidates, depth);
-        // An unfinished pass began with the old best move, so its leader is no worse. But a loss
-        // is not certain until every move has been tried.
-        let believed = |leader: &Candidate| {
-            finished || leader.value > 0 || plies_to_end(leader.value).is_none()
-        };
-        if let Some(leader) = leader {
-            best.legal = leader.legal;
-            if believed(&leader) {
-                (best, reached) = (leader, depth);
-            }
+        let (leader, unfinished) = search.pass(position, &mut candidates, depth);
+        match (leader, unfinished) {
+            // All that was tried loses, so any other move is the better hope.
+            (Some(leader), Some(untried)) if leader.value < -MAX_EVALUATION => best = untried,
+            // Even an unfinished pass began with the old best move, so its leader is no worse.
+            (Some(leader), _) => (best, reached) = (leader, depth),
+            (None, _) => {}
         }
-        if !finished || search.guesses == 0 {
+        if unfinished.is_some() || search.guesses == 0 {
             break;
         }
     }
@@ -134,13 +130,13 @@ fn postponed(value: i32, plies: i32) -> i32 {
 
 impl Search<'_, '_> {
     /// Searches the root to `depth`, keeping the best candidate first. Returns that one, and
-    /// whether all were tried.
+    /// the one at which it was stopped, if it was.
     fn pass(
         &mut self,
         root: &dyn Position,
         candidates: &mut [Candidate],
         depth: u32,
-    ) -> (Option<Candidate>, bool) {
+    ) -> (Option<Candidate>, Option<Candidate>) {
         let mut leader: Option<Candidate> = None;
         for index in 0..candidates.len() {
             let candidate = candidates[index];
@@ -151,14 +147,14 @@ impl Search<'_, '_> {
             let window = (alpha, WIN);
             let Ok(value) = self.try_move(root, candidate.legal, depth, 0, window, index > 0)
             else {
-                return (leader, false);
+                return (leader, Some(candidate));
             };
             if value > alpha {
                 leader = Some(Candidate { value, ..candidate });
                 candidates[..=index].rotate_right(1);
             }
         }
-        (leader, true)
+        (leader, None)
     }
 
     /// The value of a move to its mover. A move that is `doubted` is first only tested against
