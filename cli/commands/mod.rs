@@ -27,6 +27,7 @@ mod watch;
 mod worker;
 mod judge;
 mod perft;
+mod play;
 mod rules;
 mod workers;
 
@@ -76,6 +77,8 @@ pub enum Command {
     Coordinator(coordinator::Args),
     /// Play games for a coordinator
     Worker(worker::Args),
+    /// Play against a brain in the terminal
+    Play(play::Args),
     /// Run a built-in brain as a program of its own
     Brain(brain::Args),
     /// Put a pipe brain on a TCP port, with a process for each connection
@@ -122,6 +125,7 @@ impl Command {
             Self::Audit(args) => audit::run(args, global),
             Self::Coordinator(args) => coordinator::run(args, global),
             Self::Worker(args) => worker::run(args, global),
+            Self::Play(args) => play::run(args, global),
             Self::Brain(args) => brain::run(args, global),
             Self::Bridge(args) => bridge::run(args, global),
             Self::Workers(args) => workers::run(args, global),

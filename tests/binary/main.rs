@@ -9,3 +9,4 @@ mod running;
 mod tokens;
 mod check;
 mod engines;
+mod play;

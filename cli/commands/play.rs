@@ -1,0 +1,260 @@
+//! `play`: a person against a brain, in the terminal.
+
+use std::io::{self, BufRead, IsTerminal, Read, Write};
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::bail;
+use matchfarm_core::brain::ProtocolKind;
+use matchfarm_core::game::{Game, Move, MoveError, Position, Side};
+use matchfarm_core::games::chess::ChessPosition;
+use matchfarm_core::games::downcast_position;
+use matchfarm_core::limits::MAX_LINE;
+use matchfarm_core::opening::{Opening, replay};
+use matchfarm_core::played::{PlayedGame, Reason};
+use matchfarm_core::player::{Action, Failure, NewGame, Player, Reply, Turn};
+use matchfarm_core::random::Dice;
+use matchfarm_core::referee::{self, Bout, Onlooker, Void};
+use matchfarm_core::time_control::TimeControl;
+use matchfarm_core::tournament::Conditions;
+use matchfarm_core::{diagram, games, protocols, suggest};
+use matchfarm_worker::brains::{Host, LocalPlayer};
+
+use crate::exit::bad_input;
+use crate::output::{note, print_line, safe_line};
+use crate::worker_flags::WorkerFlags;
+use crate::{Global, protocol_flag, submission};
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// A command, host:port or builtin:SPEC
+    brain: String,
+    /// The game, as in gomoku or go:size=9
+    #[arg(long)]
+    game: String,
+    /// Your side: first, second, or its name in the game, such as black
+    #[arg(long, default_value = "first")]
+    side: String,
+    /// The brain's protocol [default: the game's usual one]
+    #[arg(long, value_parser = protocol_flag::parse)]
+    protocol: Option<ProtocolKind>,
+    /// The brain's time; yours is not limited
+    #[arg(long, default_value_t)]
+    time: TimeControl,
+    /// The position to start from, such as a FEN
+    #[arg(long, value_name = "POSITION")]
+    start: Option<String>,
+    /// Moves to begin with, separated by spaces
+    #[arg(long, value_name = "MOVES")]
+    opening: Option<String>,
+    /// Fixes a built-in brain's choices [default: chance]
+    #[arg(long)]
+    seed: Option<u64>,
+    #[command(flatten)]
+    flags: WorkerFlags,
+}
+
+const HELP: &str = "Type a move, \"moves\" to list them, \"board\", \"resign\" or \"quit\".";
+
+pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let game = games::parse(&args.game).map_err(bad_input)?;
+    let side = side_named(game.as_ref(), &args.side)?;
+    let seed = args.seed.unwrap_or_else(rand::random);
+    let opening = opening(game.as_ref(), &args, seed).map_err(bad_input)?;
+    let (brain, files) = submission::one_brain(&args.brain, game.as_ref(), args.protocol)?;
+    let conditions = Arc::new(Conditions {
+        time: args.time,
+        ..Conditions::new(game.spec())
+    });
+    let has_opening = opening != Opening::default();
+    protocols::admit(&brain, game.as_ref(), &conditions, has_opening).map_err(bad_input)?;
+
+    let host = Host::new(args.flags.host_options(1, global), Arc::new(files))?;
+    let (name, brain_time) = (
+        safe_line(&brain.name).into_owned(),
+        conditions.time_for(&brain),
+    );
+    let mut opponent = LocalPlayer::new(&host, Arc::new(brain), game.clone(), conditions.clone());
+    let mut person = Person::default();
+    let mut players: [&mut dyn Player; 2] = [&mut person, &mut opponent];
+    players.rotate_left(side.index());
+    let bout = Bout {
+        game: &game,
+        conditions: &conditions,
+        times: [brain_time; 2],
+        opening: &opening,
+        seed,
+        tablebase: None,
+    };
+    let colour = game.side_names()[side.index()];
+    print_line(format_args!("You are {colour} against {name}. {HELP}"))?;
+    let mut commentator = Commentator {
+        name: &name,
+        side: side.other(),
+        to_move: opening.position(game.as_ref())?.to_move(),
+    };
+    match referee::play(&bout, players, &mut commentator) {
+        Ok(played) => conclude(game.as_ref(), &played, side, &name)?,
+        Err(Void(why)) => match person.departure {
+            Some(departure) => {
+                departure.and_then(|()| print_line("The game is left unfinished."))?
+            }
+            None => bail!(why),
+        },
+    }
+    Ok(ExitCode::SUCCESS)
+}
+
+fn side_named(game: &dyn Game, text: &str) -> anyhow::Result<Side> {
+    let names = [["first", "second"], game.side_names()].concat();
+    match names
+        .iter()
+        .position(|name| name.eq_ignore_ascii_case(text.trim()))
+    {
+        Some(index) => Ok(Side::BOTH[index % 2]),
+        None => {
+            let hint = suggest::hint(text, &names);
+            Err(bad_input(format!("there is no side {text:?}; {hint}")))
+        }
+    }
+}
+
+fn opening(game: &dyn Game, args: &Args, seed: u64) -> anyhow::Result<Opening> {
+    let start = match (&args.start, &args.opening) {
+        (None, None) => game.random_start(&mut Dice::new(seed)),
+        (start, _) => start.clone(),
+    };
+    let mut position = game.start(start.as_deref())?;
+    let mut moves = Vec::new();
+    for text in args.opening.iter().flat_map(|line| line.split_whitespace()) {
+        let legal = read_move(position.as_ref(), text)?;
+        moves.push(position.move_text(legal));
+        position.play(legal);
+    }
+    Ok(Opening { start, moves })
+}
+
+/// Reads the game's own notation, and in chess also the algebraic one that people know.
+fn read_move(position: &dyn Position, text: &str) -> Result<Move, MoveError> {
+    match (
+        position.parse_move(text),
+        downcast_position::<ChessPosition>(position),
+    ) {
+        (Err(MoveError::Unreadable { .. }), Some(chess)) => chess.parse_san(text),
+        (read, _) => read,
+    }
+}
+
+fn show(position: &dyn Position) -> io::Result<()> {
+    let board = diagram::text::render(&position.diagram());
+    print_line(format_args!("\n{}\n", board.trim_end()))
+}
+
+fn conclude(game: &dyn Game, played: &PlayedGame, side: Side, name: &str) -> anyhow::Result<()> {
+    let reason = played.verdict.reason;
+    for incident in &played.incidents {
+        for evidence in [&incident.dialogue, &incident.stderr] {
+            if !evidence.is_empty() {
+                note(evidence.trim_end());
+            }
+        }
+        if reason == Reason::NoStart {
+            bail!("{name} did not start: {}", safe_line(&incident.message));
+        }
+        print_line(format_args!(
+            "{name} forfeits: {}",
+            safe_line(&incident.message)
+        ))?;
+    }
+    show(replay(game, played.start.as_deref(), &played.moves)?.as_ref())?;
+    print_line(format_args!("Moves: {}", played.moves.join(" ")))?;
+    Ok(
+        match played.verdict.winner.and_then(|winner| winner.side()) {
+            Some(winner) if winner == side => print_line(format_args!("You win ({reason}).")),
+            Some(_) => print_line(format_args!("{name} wins ({reason}).")),
+            None => print_line(format_args!("It is a draw ({reason}).")),
+        }?,
+    )
+}
+
+/// Announces the brain's moves.
+struct Commentator<'a> {
+    name: &'a str,
+    side: Side,
+    to_move: Side,
+}
+
+impl Onlooker for Commentator<'_> {
+    fn after_move(&mut self, position: &dyn Position, text: &str) -> Result<(), String> {
+        if std::mem::replace(&mut self.to_move, position.to_move()) == self.side {
+            // If nobody is reading, the next prompt finds that out.
+            let _ = print_line(format_args!("{} plays {text}", self.name));
+        }
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+struct Person {
+    /// Set once they have quit, their input has ended, or the terminal has failed.
+    departure: Option<io::Result<()>>,
+}
+
+/// `None` at the end of input.
+fn prompt() -> io::Result<Option<String>> {
+    write!(io::stdout(), "Your move: ")?;
+    io::stdout().flush()?;
+    let mut bytes = Vec::new();
+    (io::stdin().lock().take(MAX_LINE as u64)).read_until(b'\n', &mut bytes)?;
+    let line = String::from_utf8_lossy(&bytes);
+    let line = line.trim_start_matches('\u{feff}').trim();
+    // A terminal shows what is typed; piped moves would leave no trace.
+    if bytes.is_empty() || !io::stdin().is_terminal() {
+        print_line(safe_line(line))?;
+    }
+    Ok((!bytes.is_empty()).then(|| line.to_owned()))
+}
+
+/// Asks until the answer is legal. `None` if they leave.
+fn ask(position: &dyn Position) -> io::Result<Option<Action>> {
+    show(position)?;
+    while let Some(line) = prompt()? {
+        match line.to_lowercase().as_str() {
+            "quit" | "exit" => break,
+            "resign" => return Ok(Some(Action::Resign)),
+            "" | "help" | "?" => print_line(HELP)?,
+            "board" => show(position)?,
+            "moves" => {
+                let moves = position.legal_moves().into_iter();
+                let texts: Vec<String> = moves.map(|legal| position.move_text(legal)).collect();
+                print_line(texts.join(" "))?;
+            }
+            _ => match read_move(position, &line) {
+                Ok(legal) => return Ok(Some(Action::Play(legal))),
+                Err(error) => print_line(format_args!("{error}. Try again, or type \"moves\"."))?,
+            },
+        }
+    }
+    Ok(None)
+}
+
+impl Player for Person {
+    fn new_game(&mut self, _: &NewGame<'_>) -> Result<(), Failure> {
+        Ok(())
+    }
+
+    fn choose(&mut self, turn: &Turn<'_>) -> Result<Reply, Failure> {
+        match ask(turn.position) {
+            Ok(Some(action)) => Ok(Reply {
+                action,
+                took: Duration::ZERO,
+                evaluation: None,
+            }),
+            departure => {
+                self.departure = Some(departure.map(drop));
+                Err(Failure::Void("the person has left".to_owned()))
+            }
+        }
+    }
+}
