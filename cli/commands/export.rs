@@ -1,10 +1,192 @@
 //! `export`: a tournament's games as records that other programs read.
 
-use matchfarm_core::records::Archived;
-use matchfarm_proto::v1::StoredGame;
+use std::fs::{self, File, Permissions};
+use std::io::{self, BufWriter, Write};
+use std::os::unix::fs::PermissionsExt;
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use anyhow::Context;
+use matchfarm_core::records::{Archived, Format};
+use matchfarm_proto::v1::{ListGamesRequest, Progress, StoredGame, WatchTournamentRequest};
+use matchfarm_proto::{Client, required};
 use serde_json::Value;
+use tempfile::TempPath;
+
+use super::games::Filter;
+use crate::Global;
+use crate::exit::bad_input;
+use crate::farm::{self, Need};
+use crate::output;
+
+#[derive(clap::Args)]
+pub struct Args {
+    #[command(flatten)]
+    filter: Filter,
+    /// Only those with this winner: first, second or draw; with --brain also win or loss
+    #[arg(long)]
+    result: Option<String>,
+    /// jsonl, pgn, sgf, psq or pdn [default: the extension of --out, or the game's usual one]
+    #[arg(long, value_parser = Format::parse)]
+    format: Option<Format>,
+    /// A file, or a folder to fill with a file a game. A new path is a folder if it ends with / or
+    /// has no extension [default: standard output]
+    #[arg(long, value_name = "PATH")]
+    out: Option<PathBuf>,
+}
 
 /// A game as one of the JSON lines. It fails only for a message that is not a whole game.
 pub fn json_line(stored: &StoredGame) -> anyhow::Result<Value> {
     Ok(Archived::try_from(stored.clone())?.to_json())
+}
+
+pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let out = args.out.as_deref().filter(|&path| path != "-");
+    let by_name = out.and_then(|path| Format::of_file(&path.file_name()?.to_string_lossy()));
+    let chosen = (args.format.or(by_name)).or(global.json.then_some(Format::Jsonl));
+    let mut request = ListGamesRequest {
+        result: args.result.clone(),
+        ..args.filter.request()
+    };
+    farm::with_client(global, Need::Read, async |client| {
+        let format = if request.all_tournaments {
+            chosen.unwrap_or(Format::Jsonl)
+        } else {
+            let Progress { id, game, .. } = look_up(client, &request.tournament).await?;
+            request.tournament = id.to_string();
+            let format = chosen.unwrap_or_else(|| Format::usual(&game));
+            format.admit(&game).map_err(bad_input)?;
+            format
+        };
+        let mut batches = client.results().list_games(request).await?.into_inner();
+        let mut batch = batches.message().await?;
+        let mut export = Export::open(out, format)?;
+        while let Some(games) = batch {
+            for stored in games.games {
+                export.add(&stored.try_into()?)?;
+            }
+            batch = batches.message().await?;
+        }
+        export.finish()?;
+        Ok(ExitCode::SUCCESS)
+    })
+}
+
+async fn look_up(client: &Client, tournament: &str) -> anyhow::Result<Progress> {
+    let tournament = tournament.to_owned();
+    let request = WatchTournamentRequest { tournament };
+    let mut updates = client.results().watch_tournament(request).await?;
+    let update = updates.get_mut().message().await?;
+    Ok(required(update.and_then(|now| now.progress), "progress")?)
+}
+
+/// An export under way.
+struct Export<'a> {
+    /// `None` for standard output.
+    path: Option<&'a Path>,
+    target: Target,
+    format: Format,
+    games: u64,
+}
+
+enum Target {
+    /// Standard output, a pipe or a device.
+    Stream(BufWriter<Box<dyn Write>>),
+    /// A file that takes its name once it is whole, so that a failure spoils no earlier export.
+    File {
+        output: BufWriter<File>,
+        partial: TempPath,
+        destination: PathBuf,
+    },
+    Folder(PathBuf),
+}
+
+impl Target {
+    fn open(path: &Path) -> io::Result<Self> {
+        let existing = fs::metadata(path).ok();
+        let names_folder = path.extension().is_none() || path.to_string_lossy().ends_with('/');
+        if existing.as_ref().map_or(names_folder, fs::Metadata::is_dir) {
+            fs::create_dir_all(path)?;
+            return Ok(Self::Folder(path.to_owned()));
+        }
+        // Renaming would replace a link or a device, such as /dev/stdout, and not write to it.
+        if fs::symlink_metadata(path).is_ok_and(|entry| !entry.is_file()) {
+            return Ok(Self::Stream(BufWriter::new(Box::new(File::create(path)?))));
+        }
+        let destination = std::path::absolute(path)?;
+        let folder = destination.parent().unwrap_or(&destination);
+        fs::create_dir_all(folder)?;
+        let permissions = existing.map_or(Permissions::from_mode(0o666), |old| old.permissions());
+        let mut builder = tempfile::Builder::new();
+        let partial = builder.permissions(permissions).tempfile_in(folder)?;
+        let (file, partial) = partial.into_parts();
+        Ok(Self::File {
+            output: BufWriter::new(file),
+            partial,
+            destination,
+        })
+    }
+}
+
+fn cannot_write(path: Option<&Path>) -> String {
+    let place = path.map_or("standard output".into(), Path::to_string_lossy);
+    format!("cannot write to {}", output::safe_line(&place))
+}
+
+impl<'a> Export<'a> {
+    fn open(path: Option<&'a Path>, format: Format) -> anyhow::Result<Self> {
+        let target = match path {
+            None => Target::Stream(BufWriter::new(Box::new(io::stdout()))),
+            Some(path) => Target::open(path).with_context(|| cannot_write(Some(path)))?,
+        };
+        Ok(Self {
+            path,
+            target,
+            format,
+            games: 0,
+        })
+    }
+
+    fn add(&mut self, game: &Archived) -> anyhow::Result<()> {
+        self.format.admit(&game.record.game).map_err(bad_input)?;
+        self.games += 1;
+        if self.format == Format::Psq && self.games == 2 {
+            let advice = "a PSQ file holds one game, so give --out a folder";
+            match self.target {
+                Target::File { .. } => return Err(bad_input(advice)),
+                Target::Stream(_) => output::warn(format!("{advice}; here they follow each other")),
+                Target::Folder(_) => {}
+            }
+        }
+        let text = self.format.write(game);
+        let text = text.with_context(|| format!("cannot export game {}", game.id))?;
+        let written = match &mut self.target {
+            Target::Stream(output) => output.write_all(text.as_bytes()),
+            Target::File { output, .. } => output.write_all(text.as_bytes()),
+            Target::Folder(folder) => {
+                fs::write(folder.join(game.file_name(self.games, self.format)), text)
+            }
+        };
+        written.with_context(|| cannot_write(self.path))
+    }
+
+    fn finish(self) -> anyhow::Result<()> {
+        let closed = match self.target {
+            Target::Stream(mut output) => output.flush(),
+            Target::File {
+                mut output,
+                partial,
+                destination,
+            } => (output.flush()).and_then(|()| Ok(partial.persist(destination)?)),
+            Target::Folder(_) => Ok(()),
+        };
+        closed.with_context(|| cannot_write(self.path))?;
+        let games = output::count(self.games, "game");
+        match self.path {
+            Some(path) => output::note(format_args!("Wrote {games} to {}.", path.display())),
+            None if self.games == 0 => output::note("No games found."),
+            None => {}
+        }
+        Ok(())
+    }
 }

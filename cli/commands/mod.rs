@@ -11,6 +11,7 @@ mod bridge;
 mod coordinator;
 pub mod export;
 mod games;
+mod import;
 mod incidents;
 mod pause;
 mod ratings;
@@ -57,6 +58,10 @@ pub enum Command {
     Ratings(ratings::Args),
     /// Show a game on the board, move by move
     Replay(replay::Args),
+    /// Write a tournament's games as PGN, SGF, PSQ, PDN or JSON lines
+    Export(export::Args),
+    /// Add games from record files to the archive
+    Import(import::Args),
     /// Hold a tournament until it is resumed
     Pause(pause::Args),
     /// Carry on with a paused or interrupted tournament
@@ -114,6 +119,8 @@ impl Command {
             Self::Games(args) => games::run(args, global),
             Self::Incidents(args) => incidents::run(args, global),
             Self::Ratings(args) => ratings::run(args, global),
+            Self::Export(args) => export::run(args, global),
+            Self::Import(args) => import::run(args, global),
             Self::Replay(args) => replay::run(args, global),
             Self::Pause(args) => pause::run(args, global),
             Self::Resume(args) => resume::run(args, global),

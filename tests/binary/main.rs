@@ -1,5 +1,7 @@
 //! Tests that run the `matchfarm` binary as its users do. They are one target, to link only once.
 
+mod archive;
+mod books;
 mod corrections;
 mod harness;
 mod rules;

@@ -2,6 +2,7 @@
 //!
 //! Only imports need this index, so only they pay for keeping it up.
 
+use matchfarm_core::text::normal_name;
 use matchfarm_proto::v1;
 use rusqlite::params;
 
@@ -15,7 +16,9 @@ pub fn fingerprint(game: &str, names: [&str; 2], played: &v1::PlayedGame) -> Fin
     let start = played.start.as_deref().unwrap_or_default();
     let winner = played.winner.as_deref().unwrap_or_default();
     let mut hasher = blake3::Hasher::new();
-    for part in [game, names[0], names[1], start, &played.moves, winner] {
+    // Records are read with their names in this form.
+    let [first, second] = names.map(normal_name);
+    for part in [game, &first, &second, start, &played.moves, winner] {
         hasher
             .update(&(part.len() as u64).to_le_bytes())
             .update(part.as_bytes());

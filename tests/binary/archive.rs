@@ -1,0 +1,227 @@
+//! `export` and `import`.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::harness::{Lab, Process, repository_file};
+
+const ODD_NAMES: [&str; 2] = ["Zoë \"the rook\" [v2]", "../back\\slash\\"];
+
+/// Plays a match between two built-in brains; `settings` are more lines of its file.
+fn play(lab: &Lab, game: &str, names: [&str; 2], brains: [&str; 2], settings: &str) {
+    let mut file = format!("game = \"{game}\"\nseed = 1\n{settings}\n");
+    for (name, brain) in names.into_iter().zip(brains) {
+        file += &format!("[[brain]]\nname = '{name}'\nbuiltin = \"{brain}\"\n");
+    }
+    lab.write("cup.toml", file);
+    lab.ok("run cup.toml");
+}
+
+/// These fields of each game in the newest tournament.
+fn exported(lab: &Lab, fields: &[&str]) -> Vec<Value> {
+    let games = lab.run("export --format jsonl").expect_code(0).json_lines();
+    let pick = |game: &Value| fields.iter().map(|&key| (key, game[key].clone())).collect();
+    games.iter().map(pick).collect()
+}
+
+#[track_caller]
+fn expect_import(lab: &Lab, path: &str, [imported, skipped]: [usize; 2]) {
+    let report = lab.json(format!("import {path}"));
+    let counts = json!([report["imported"], report["skipped"], report["bad"]]);
+    assert_eq!(counts, json!([imported, skipped, 0]), "import {path}");
+}
+
+#[test]
+fn an_export_is_skipped_at_home_and_kept_whole_elsewhere() {
+    let fields = [
+        "game", "first", "second", "start", "moves", "winner", "reason",
+    ];
+    for (game, outs) in [
+        ("chess960", &["all.pgn", "all.jsonl"][..]),
+        (
+            "gomoku:size=9,rule=renju",
+            &["all.sgf", "each --format psq"],
+        ),
+        ("checkers", &["each --format pdn"]),
+    ] {
+        let home = Lab::new();
+        let settings = "games = 4\nmax_plies = 40";
+        play(&home, game, ODD_NAMES, ["random", "greedy"], settings);
+        for out in outs {
+            home.ok(format!("export --out {out}"));
+            let path = home.path(out.split(' ').next().unwrap());
+            let path = format!("'{}'", path.display());
+            expect_import(&home, &path, [0, 4]);
+            let elsewhere = Lab::new();
+            expect_import(&elsewhere, &path, [4, 0]);
+            assert_eq!(exported(&elsewhere, &fields), exported(&home, &fields));
+        }
+    }
+}
+
+#[test]
+fn identical_games_stay_apart_but_a_second_copy_of_them_does_not() {
+    let five = ["a1", "a2", "b1", "b2", "c1", "c2", "d1", "d2", "e1"];
+    let game = |id| json!({"id": id, "game": "gomoku", "first": "a", "second": "b", "moves": five, "winner": "first"});
+    let home = Lab::new();
+    home.write(
+        "three.jsonl",
+        [1, 2, 3, 3].map(|id| format!("{}\n", game(id))).concat(),
+    );
+    expect_import(&home, "three.jsonl", [3, 1]);
+    for out in [
+        "each --format psq",
+        "each --format sgf",
+        "each --format jsonl",
+        "all.sgf",
+    ] {
+        home.ok(format!("export --out {out}"));
+    }
+    let quoted = |path: &str| format!("'{}'", home.path(path).display());
+    expect_import(&Lab::new(), &quoted("each"), [3, 6]);
+    expect_import(
+        &Lab::new(),
+        &[quoted("all.sgf"), quoted("three.jsonl")].join(" "),
+        [3, 4],
+    );
+}
+
+const GOOD_PGN: &str = "[White \"Zoë\"]\n[Black \"b\"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n\n";
+
+#[test]
+fn bad_games_are_reported_and_the_good_ones_kept() {
+    let lab = Lab::new();
+    let wrong_winner = GOOD_PGN.replace("0-1", "1-0");
+    lab.write(
+        "club/mixed.pgn",
+        format!("[Round \"1\"]\n1. e4 e5\n2. Ke3 1-0\n{GOOD_PGN}{wrong_winner}"),
+    );
+    lab.write(
+        "club/2024/latin.PGN",
+        b"[White \"M\xfcller\"]\r\n[Black \"b\"]\r\n1. d4 1-0",
+    );
+    lab.write("club/2024/go.txt", "(;SZ[9]PB[a]PW[b]RE[W+R];B[ee])");
+    lab.write("club/notes.md", "# Results\n");
+    lab.write("club/logo.png", b"\x89PNG\r\n\x1a\n\0\0");
+    lab.run("import club --name past")
+        .expect_code(1)
+        .expect_stdout("Imported 3 games as tournaments 1, 2; skipped 0 already held; refused 2.")
+        .expect_stderr("club/mixed.pgn: line 3: ply 3: Ke3 is illegal")
+        .expect_stderr("club/mixed.pgn: line 9: the result is a win for White")
+        .expect_stderr("Passed over club/notes.md")
+        .expect_stderr("Passed over club/logo.png");
+    let games = lab.run("export --all --format jsonl").json_lines();
+    let mut names: Vec<_> = games
+        .iter()
+        .map(|game| game["first"].as_str().unwrap())
+        .collect();
+    names.sort_unstable();
+    assert_eq!(names, ["Müller", "Zoë", "a"]);
+    assert!(games[0]["tournament"].as_str().unwrap().starts_with("past"));
+}
+
+#[test]
+fn wrong_input_to_import_stores_nothing() {
+    let lab = Lab::new();
+    lab.write("good.pgn", GOOD_PGN);
+    lab.write("notes.txt", "nothing here\n");
+    for (args, message) in [
+        ("good.pgn missing.pgn", "missing.pgn: No such file"),
+        ("good.pgn --game ches", "did you mean \"chess\"?"),
+        ("good.pgn --name ' '", "name"),
+        (
+            "notes.txt",
+            "notes.txt: it is not PGN, SGF, PSQ, PDN or JSON lines",
+        ),
+    ] {
+        lab.run(format!("import {args}"))
+            .expect_code(2)
+            .expect_stderr(message);
+    }
+    expect_import(&lab, "good.pgn", [1, 0]);
+}
+
+#[test]
+fn a_refused_export_leaves_the_earlier_file_alone() {
+    let lab = Lab::new();
+    lab.write(
+        "two.sgf",
+        "(;GM[4]PB[a]PW[b]RE[B+R];B[aa])(;GM[4]PB[b]PW[a]RE[B+R];B[bb])",
+    );
+    expect_import(&lab, "two.sgf", [2, 0]);
+    lab.write("out/old.psq", "precious");
+    for (args, message) in [
+        (
+            "--format pgn",
+            "pgn cannot hold gomoku games; use sgf or psq or jsonl",
+        ),
+        ("--format json", "did you mean \"jsonl\"?"),
+        ("", "a PSQ file holds one game"),
+        ("nameless", "no tournament"),
+    ] {
+        let output = lab.run(format!("export {args} --out out/old.psq"));
+        output.expect_code(2).expect_stderr(message);
+        assert_eq!(lab.read("out/old.psq"), "precious");
+        assert_eq!(fs::read_dir(lab.path("out")).unwrap().count(), 1);
+    }
+    lab.ok("export two --brain b --result win --out out/old.psq");
+    let expected = "Piskvorky 15x15, 11:11, 0\n2,2,0\nb\na\n-1\n1,freestyle,resignation\n";
+    assert_eq!(lab.read("out/old.psq"), expected);
+    assert!(lab.ok("export").starts_with("(;FF[4]GM[4]"));
+}
+
+/// Has an outside library replay an export, which must give the games of the archive.
+fn read_back(game: &str, names: [&str; 2], settings: &str, file: &str) {
+    let lab = Lab::new();
+    let book = "r3k2r/pPp2ppp/8/8/3pP3/8/PP3PpP/R3K2R b KQkq e3 hmvc 0; fmvn 21;";
+    lab.write("book.epd", book);
+    play(&lab, game, names, ["random", "search:depth=1"], settings);
+    lab.ok(["export", "--out", file]);
+    let mut python = lab.program("python3");
+    python
+        .arg(repository_file("tests/binary/read_back.py"))
+        .arg(file);
+    let read = Process::start(&mut python, "")
+        .wait()
+        .expect_code(0)
+        .json_lines();
+    assert!(read.len() >= 4);
+    assert_eq!(
+        read,
+        exported(&lab, &["first", "second", "moves", "winner"])
+    );
+}
+
+/// The libraries for PGN and PDN leave a tag's escapes in place.
+const ACCENTED_NAMES: [&str; 2] = ["Zoë [v2]", "Łukasz (碁)"];
+
+#[test]
+#[ignore = "needs python-chess"]
+fn python_chess_reads_pgn_back() {
+    for (game, openings) in [
+        ("chess", "random:plies=4"),
+        ("chess", "book.epd"),
+        ("chess960", "random:plies=2"),
+    ] {
+        let settings = format!("games = 20\nopenings = \"{openings}\"");
+        read_back(game, ACCENTED_NAMES, &settings, "all.pgn");
+    }
+}
+
+#[test]
+#[ignore = "needs sgfmill"]
+fn sgfmill_reads_sgf_back() {
+    for game in ["go:size=9", "go:size=21,komi=0.5"] {
+        read_back(game, ODD_NAMES, "games = 4\nmax_plies = 300", "all.sgf");
+    }
+}
+
+#[test]
+#[ignore = "needs pydraughts"]
+fn pydraughts_reads_pdn_back() {
+    for game in ["draughts", "checkers"] {
+        let settings = "games = 6\nopenings = \"random:plies=3\"";
+        read_back(game, ACCENTED_NAMES, settings, "all.pdn");
+    }
+}

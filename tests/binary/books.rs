@@ -1,0 +1,86 @@
+//! Tournaments that are played from books of openings.
+
+use crate::harness::{Lab, items};
+
+const BOOK: &str = "0,0, 1,0, 1,3\n-6,1,-6,0\n\n# a remark\nh8i9j10k11\n";
+const OPENINGS: [&str; 3] = ["h8 i8 i11", "b9 b8", "h8 i9 j10 k11"];
+
+/// The opening of each pair of games in a match with this value of `openings`.
+fn openings_played(lab: &Lab, openings: &str, pairs: usize, seed: u64) -> Vec<String> {
+    let games = 2 * pairs;
+    let file = format!("game = 'gomoku'\ngames = {games}\nseed = {seed}\nopenings = {openings}\n");
+    lab.write(
+        "cup.toml",
+        file + "[[brain]]\nbuiltin = 'random'\n[[brain]]\nbuiltin = 'greedy'\n",
+    );
+    lab.ok("run cup.toml");
+    let games = lab.run("export --format jsonl").expect_code(0).json_lines();
+    let openings = games.iter().map(|game| {
+        let plies = game["opening_plies"].as_u64().unwrap() as usize;
+        let moves = items(&game["moves"])[..plies].iter();
+        moves
+            .map(|text| text.as_str().unwrap())
+            .collect::<Vec<_>>()
+            .join(" ")
+    });
+    let openings: Vec<String> = openings.collect();
+    assert!(
+        openings.chunks(2).all(|pair| pair[0] == pair[1]),
+        "{openings:?}"
+    );
+    openings.into_iter().step_by(2).collect()
+}
+
+#[test]
+fn one_book_saved_in_four_ways_gives_the_same_openings() {
+    let lab = Lab::new();
+    let crlf = BOOK.replace('\n', "\r\n");
+    for text in [BOOK, &crlf, &format!("\u{feff}{crlf}"), BOOK.trim_end()] {
+        lab.write("book.txt", text);
+        assert_eq!(openings_played(&lab, "'book.txt'", 3, 1), OPENINGS);
+    }
+}
+
+#[test]
+fn start_and_plies_pick_from_the_book_which_begins_again_when_it_runs_out() {
+    let lab = Lab::new();
+    lab.write("book.txt", BOOK);
+    let played = openings_played(&lab, "{ file = 'book.txt', start = 3, plies = 2 }", 4, 1);
+    assert_eq!(played, ["h8 i9", "h8 i8", "b9 b8", "h8 i9"]);
+}
+
+#[test]
+fn the_seed_shuffles_the_book_without_repeating_an_opening() {
+    let lab = Lab::new();
+    let book: Vec<String> = (1..=8).map(|row| format!("h{row}")).collect();
+    lab.write("book.txt", book.join("\n"));
+    let shuffled = |seed| openings_played(&lab, "{ file = 'book.txt', order = 'random' }", 8, seed);
+    let [mut one, same, other] = [1, 1, 2].map(shuffled);
+    assert_eq!(one, same);
+    assert!(one != other && one != book);
+    one.sort();
+    assert_eq!(one, book);
+}
+
+#[test]
+fn a_book_that_cannot_be_played_is_refused_with_its_place() {
+    let lab = Lab::new();
+    lab.write("illegal.txt", "\u{feff}e2e4\r\n\r\ne2e4 e2e4\r\n");
+    lab.write(
+        "over.pgn",
+        "1. e4 *\n\n[Event \"?\"]\n1. f3 e5 2. g4 Qh4# 0-1\n",
+    );
+    lab.write("empty.epd", "# nothing yet\n\n");
+    lab.write("packed.epd", b"\x1f\x8b\x08\0");
+    for (book, message) in [
+        ("illegal.txt", "illegal.txt: line 3: ply 2: e2e4 is illegal"),
+        ("over.pgn", "over.pgn: line 3: the game is already over"),
+        ("empty.epd", "empty.epd: the book has no openings"),
+        ("packed.epd", "packed.epd: it is packed with gzip"),
+        ("missing.epd", "missing.epd"),
+    ] {
+        let run = format!("run --game chess --openings {book} builtin:random builtin:greedy");
+        lab.run(run).expect_code(2).expect_stderr(message);
+    }
+    lab.run("standings").expect_code(2);
+}
