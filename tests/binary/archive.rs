@@ -55,7 +55,13 @@ fn an_export_is_skipped_at_home_and_kept_whole_elsewhere() {
             expect_import(&home, &path, [0, 4]);
             let elsewhere = Lab::new();
             expect_import(&elsewhere, &path, [4, 0]);
-            assert_eq!(exported(&elsewhere, &fields), exported(&home, &fields));
+            let [kept, played] = [&elsewhere, &home].map(|lab| {
+                // An import groups its games by who had which side.
+                let mut games = exported(lab, &fields);
+                games.sort_by_key(Value::to_string);
+                games
+            });
+            assert_eq!(kept, played);
         }
     }
 }

@@ -63,7 +63,9 @@ def read_pdn(path: Path) -> Iterator[Game]:
             separator = "x" if move.has_captures else "-"
             moves.append(separator.join(map(str, move.steps_move)))
             board.push(move)
-        sides = ["Black", "White"] if record.variant == "english" else ["White", "Black"]
+        sides = (
+            ["Black", "White"] if record.variant == "english" else ["White", "Black"]
+        )
         yield game(tags[sides[0]], tags[sides[1]], moves, tags["Result"])
 
 
