@@ -5,7 +5,7 @@ use std::ops::Range;
 use anyhow::Result;
 use matchfarm_core::text;
 use toml::Spanned;
-use toml::de::{DeTable, DeValue};
+use toml::de::{DeString, DeTable, DeValue};
 
 use super::{BACKSLASHES, Place, Setting, Value};
 
@@ -43,12 +43,8 @@ impl Document<'_> {
     fn entries(&self, table: &DeTable) -> Vec<Setting> {
         let mut entries: Vec<_> = table.iter().collect();
         entries.sort_by_key(|(key, _)| key.span().start);
-        let setting = |(key, value): (&Spanned<_>, &Spanned<DeValue>)| {
-            self.setting(
-                key.get_ref() as &std::borrow::Cow<str>,
-                key.span(),
-                value.get_ref(),
-            )
+        let setting = |(key, value): (&Spanned<DeString>, &Spanned<DeValue>)| {
+            self.setting(key.get_ref(), key.span(), value.get_ref())
         };
         entries.into_iter().map(setting).collect()
     }
@@ -83,7 +79,15 @@ fn explain(message: &str, line: &str) -> String {
     let trimmed = line.trim();
     let (key, value) = trimmed.split_once('=').unwrap_or((trimmed, ""));
     let (key, value) = (key.trim(), value.trim());
-    let bare = value.split('#').next().unwrap_or_default().trim();
+    let is_key = key
+        .chars()
+        .all(|c| c.is_alphanumeric() || "_-.".contains(c));
+    let bare = value
+        .split('#')
+        .next()
+        .filter(|_| is_key)
+        .unwrap_or_default()
+        .trim();
     let code = line.split('#').next().unwrap_or_default();
     let cure = if code.contains(['“', '”', '„', '‘', '’', '«', '»']) {
         "curly quotes, as word processors make them, must be straight ones: \""
@@ -97,7 +101,9 @@ fn explain(message: &str, line: &str) -> String {
         "this key is given twice"
     } else if ["true", "false", "yes", "no"].contains(&bare.to_lowercase().as_str()) {
         "write true or false, in lower case"
-    } else if !bare.is_empty() && !bare.starts_with(['"', '\'', '[', '{']) {
+    } else if bare.contains(|c: char| !c.is_ascii_digit())
+        && !bare.starts_with(['"', '\'', '[', '{'])
+    {
         "text needs quotes around it, as in key = \"text\""
     } else if !trimmed.contains('=') && !trimmed.starts_with('[') && message.contains('=') {
         "write settings as key = value, and start comments with #"

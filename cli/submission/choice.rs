@@ -22,7 +22,9 @@ fn is_interpreted(path: &str, _: &Stored) -> bool {
 
 /// It cannot start as it is, but choosing it lets the cause be named.
 fn is_meant_to_run(path: &str, stored: &Stored) -> bool {
-    let has_run_bit = stored.executable && !kinds::is_document(path) && !kinds::is_source(path);
+    let has_run_bit = stored.executable
+        && !kinds::is_document(path)
+        && (has_suffix(path, ".sh") || !kinds::is_source(path));
     (stored.header.is_program() || has_run_bit) && !is_library(path)
 }
 

@@ -9,6 +9,8 @@ use crate::settings::{Place, Setting};
 pub const FILE: &str = "{file}";
 /// Stands for the port on which a brain is to listen.
 pub const PORT: &str = "{port}";
+/// Java's flags for a list of paths.
+pub const CLASS_PATH: [&str; 3] = ["-cp", "-classpath", "--class-path"];
 
 #[derive(Debug, Clone)]
 pub struct Command {
@@ -71,29 +73,31 @@ impl Command {
             return None;
         }
         let ends_search = |word: &String| {
-            ["-c", "-e", "-m", "-cp", "-classpath"].contains(&word.as_str())
+            ["-c", "-e", "-m"].contains(&word.as_str())
+                || CLASS_PATH.contains(&word.as_str())
                 || !word.starts_with('-')
         };
         let index = self.arguments.iter().position(ends_search)?;
         let word = &self.arguments[index];
+        // Text with spaces may be a program in itself, as after `bash -lc`.
         let is_path = kinds::is_code(word) || word.contains('/');
-        (is_path && !word.contains('=')).then_some(index)
+        (is_path && !word.contains(['=', ' ', '\n'])).then_some(index)
     }
 
     /// The word after which the brain is named: `bot.py` in `python3 bot.py`.
     pub fn subject(&self) -> &str {
-        let is_operand = |word: &&String| !word.starts_with('-') && !word.contains(['=', ' ']);
-        let module = || {
-            let mut words = self.arguments.iter();
-            match words.position(|word| ["-cp", "-classpath"].contains(&word.as_str())) {
-                Some(_) => words.skip(1).find(is_operand),
-                None => self.arguments.iter().find(is_operand),
-            }
-        };
-        match self.script() {
-            Some(index) => &self.arguments[index],
-            None if kinds::is_interpreter(&self.program) => module().unwrap_or(&self.program),
-            None => &self.program,
+        if !kinds::is_interpreter(&self.program) {
+            return &self.program;
         }
+        let operands = || {
+            let words = self.words().zip(&self.arguments);
+            let words = words.filter(|(before, _)| !CLASS_PATH.contains(before));
+            let words = words.map(|(_, word)| word);
+            words.filter(|word| !word.starts_with('-') && !word.contains('='))
+        };
+        let script = operands().find(|word| kinds::is_code(word));
+        script
+            .or_else(|| operands().find(|word| !word.contains(' ')))
+            .unwrap_or(&self.program)
     }
 }

@@ -12,6 +12,7 @@ use super::command::Command;
 use crate::settings::{Place, Setting};
 
 const MAX_THREADS: u32 = 4096;
+const MAX_OPTIONS: usize = 10_000;
 const MAX_CAPACITY: u32 = 100_000;
 
 /// What was said about one brain, or about several alike. Later settings replace earlier ones.
@@ -147,7 +148,11 @@ impl Description {
     }
 
     fn add_options(&mut self, setting: &Setting) -> Result<()> {
-        for entry in setting.entries()? {
+        let entries = setting.entries()?;
+        if entries.len() > MAX_OPTIONS {
+            return Err(setting.error(format!("a brain takes at most {MAX_OPTIONS} options")));
+        }
+        for entry in entries {
             if entry.key.trim().is_empty() || entry.key.contains(char::is_control) {
                 return Err(entry.error(format!("{:?} cannot be an option's name", entry.key)));
             }

@@ -21,6 +21,8 @@ const INTERPRETERS: &[&str] = &[
 const SYSTEM_FOLDERS: &[&str] = &[
     "/bin", "/sbin", "/lib", "/lib64", "/usr", "/etc", "/nix", "/snap", "/dev", "/proc", "/sys",
 ];
+/// Where containers and test rigs keep the user's own work.
+const USERS_FOLDERS: &[&str] = &["/usr/src", "/usr/local/src", "/dev/shm"];
 
 fn without_suffix<'a>(name: &'a str, suffixes: &[&str]) -> Option<&'a str> {
     suffixes.iter().find_map(|suffix| {
@@ -96,7 +98,6 @@ pub fn is_interpreter(word: &str) -> bool {
 
 /// Whether a word is a path to something that each machine has its own copy of.
 pub fn is_system_path(word: &str) -> bool {
-    let path = Path::new(word);
-    // Container images keep the user's own work in /usr/src.
-    SYSTEM_FOLDERS.iter().any(|folder| path.starts_with(folder)) && !path.starts_with("/usr/src")
+    let is_in = |folders: &[&str]| folders.iter().any(|it| Path::new(word).starts_with(it));
+    is_in(SYSTEM_FOLDERS) && !is_in(USERS_FOLDERS)
 }

@@ -170,6 +170,7 @@ impl<'a> Field<'a> {
             let name = description.name_or(|| Name::default(spec, []));
             let mut brain = Brain::new(name.short(), Source::Builtin(spec.clone()));
             brain.time = description.time;
+            brain.threads = description.threads.unwrap_or(1);
             brain.requires.clone_from(&description.requires);
             self.enter(name, brain, place)
         } else if let Some(addresses) = &description.address {
@@ -322,10 +323,10 @@ impl<'a> Field<'a> {
     }
 
     fn brain(&self, name: &Name, packed: Packed, description: &Description) -> Brain {
-        // Only a program that a worker starts uses that worker's cores.
+        // The `Threads` of a brain that runs elsewhere take none of the worker's cores.
         let threads = match packed.source {
             Source::Program(_) => description.threads.or(description.threads_option()),
-            _ => None,
+            _ => description.threads,
         };
         Brain {
             name: name.short().to_owned(),

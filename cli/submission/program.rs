@@ -7,7 +7,7 @@ use matchfarm_core::brain::{Program, Source};
 use matchfarm_core::builtin;
 use matchfarm_core::executable::interpreter_of;
 
-use super::command::{Command, FILE};
+use super::command::{CLASS_PATH, Command, FILE};
 use super::description::Description;
 use super::files::Stored;
 use super::tree::{Owner, Tree, inner_path};
@@ -193,7 +193,7 @@ impl Packer<'_, '_> {
             return Ok(format!("{flag}={found}"));
         }
         let previous = command.words().nth(index).unwrap_or_default();
-        if !["-cp", "-classpath"].contains(&previous) {
+        if !CLASS_PATH.contains(&previous) {
             return Ok(word.clone());
         }
         let part = |part: &str| {

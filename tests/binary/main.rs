@@ -12,3 +12,5 @@ mod tokens;
 mod check;
 mod engines;
 mod play;
+mod examples;
+mod submitting;

@@ -102,7 +102,10 @@ fn every_key_is_read_and_its_flag_means_the_same() {
         },
         brains: vec![
             engine,
-            Brain::new("random", Source::Builtin("random".into())),
+            Brain {
+                threads: 2,
+                ..Brain::new("random", Source::Builtin("random".into()))
+            },
         ],
     };
     assert_eq!(tournament, expected);
