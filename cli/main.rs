@@ -18,7 +18,6 @@ mod settings;
 mod submission;
 mod tournament_file;
 mod upload;
-mod worker_flags;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
