@@ -14,3 +14,6 @@ mod engines;
 mod play;
 mod examples;
 mod submitting;
+mod refereeing;
+mod serving;
+mod starters;
