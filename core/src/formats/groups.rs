@@ -94,11 +94,13 @@ impl Groups {
     }
 }
 
-/// Gives the seats that begin more often to the members who have begun least.
-fn seat(mut members: Vec<u32>, leads: &[i64]) -> Vec<u32> {
-    members.sort_by_key(|&entrant| (leads[entrant as usize], entrant));
+/// Gives the seats that begin more often to the members who have begun least, and otherwise to
+/// every other seed, so that those who go on are likely to have had both kinds.
+fn seat(seeded: Vec<u32>, leads: &[i64]) -> Vec<u32> {
+    let mut members: Vec<(usize, u32)> = seeded.into_iter().enumerate().collect();
+    members.sort_by_key(|&(seed, entrant)| (leads[entrant as usize], seed % 2));
     let (even, odd) = members.split_at(members.len().div_ceil(2));
-    let seated = |seat: usize| [even, odd][seat % 2][seat / 2];
+    let seated = |seat: usize| [even, odd][seat % 2][seat / 2].1;
     (0..members.len()).map(seated).collect()
 }
 

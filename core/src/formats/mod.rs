@@ -10,6 +10,8 @@ mod matching;
 mod round_robin;
 mod sequential;
 mod swiss;
+#[cfg(test)]
+mod tests;
 
 use std::fmt::Debug;
 use std::ops::RangeInclusive;

@@ -7,6 +7,8 @@ mod intervals;
 pub mod ladder;
 mod solver;
 pub mod sprt;
+#[cfg(test)]
+mod tests;
 
 pub use fit::{Estimate, Mark, fit};
 

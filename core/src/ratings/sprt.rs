@@ -245,5 +245,11 @@ fn tilt(shares: &[f64; 5], constraint: [f64; 5]) -> [f64; 5] {
         }
         x = next;
     }
-    tilted(x)
+    // Next to a pole a share loses its digits, but the five must add up to 1.
+    let mut fit = tilted(x);
+    if let Some(steep) = (0..5).find(|&i| 1.0 + x * constraint[i] < 1e-6) {
+        fit[steep] = 0.0;
+        fit[steep] = (1.0 - fit.iter().sum::<f64>()).max(shares[steep]);
+    }
+    fit
 }
