@@ -232,8 +232,7 @@ impl Format for Adaptive {
         elo: &[Option<Estimate>],
     ) -> Vec<Place> {
         let merit = |(entrant, estimate): (u32, &Option<Estimate>)| {
-            // Rounded, so that equal results are equal in spite of the solver's noise.
-            let elo = estimate.map(|estimate| (estimate.elo * 1e4).round() as i64);
+            let elo = estimate.map(Estimate::merit);
             (entrant, (competition.stages_completed(entrant), elo))
         };
         competition.rank_by((0..).zip(elo).map(merit).collect())

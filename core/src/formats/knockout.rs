@@ -52,13 +52,12 @@ impl Elimination for Knockout {
     fn tables(&self, competition: &Competition, block: &Block, leads: &[i64]) -> Vec<Table> {
         let size = block.members.len();
         let (byes, playing) = block.members.split_at(2 * survivors(size) - size);
-        let opponents = playing.iter().zip(playing.iter().rev());
-        let pairings = opponents.take(playing.len() / 2).map(|(&high, &low)| {
-            if leads[low as usize] < leads[high as usize] {
-                competition.terms().pairing(low, high)
-            } else {
-                competition.terms().pairing(high, low)
-            }
+        let pairings = (0..playing.len() / 2).map(|board| {
+            let mut sides = [playing[board], playing[playing.len() - 1 - board]];
+            // Favourites who would meet next get unlike sides.
+            sides.rotate_left((byes.len() + board) % 2);
+            sides.sort_by_key(|&entrant| leads[entrant as usize]);
+            competition.terms().pairing(sides[0], sides[1])
         });
         let schedule = Schedule::Listed(pairings.collect());
         let mut table = Table::new(block.key(0), name(block), block.members.clone(), schedule);

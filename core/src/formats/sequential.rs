@@ -18,7 +18,7 @@ struct Sequential(Sprt);
 
 pub(super) fn parse(spec: &mut Spec) -> Result<Arc<dyn Format>, SpecError> {
     let default = Parameters::default();
-    let models = [Model::Normalized, Model::Logistic].map(|model| (model.into(), model));
+    let models = Model::ALL.map(|model| (model.into(), model));
     let parameters = Parameters {
         elo0: spec.number("elo0", -1e4..=1e4)?.unwrap_or(default.elo0),
         elo1: spec.number("elo1", -1e4..=1e4)?.unwrap_or(default.elo1),

@@ -15,6 +15,13 @@ pub struct Estimate {
     pub mark: Option<Mark>,
 }
 
+impl Estimate {
+    /// The Elo as a key to sort by, rounded so that equal results tie in spite of the solver's noise.
+    pub(crate) fn merit(self) -> i64 {
+        (self.elo * 1e4).round() as i64
+    }
+}
+
 /// Why the plain fit has no finite value for a brain.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, strum::Display)]
 #[strum(serialize_all = "kebab-case")]

@@ -5,6 +5,7 @@
 mod fit;
 mod intervals;
 pub mod ladder;
+pub mod roster;
 mod solver;
 pub mod sprt;
 #[cfg(test)]

@@ -12,15 +12,7 @@ const SCORES: [f64; 5] = [0.0, 0.25, 0.5, 0.75, 1.0];
 
 /// The unit of `elo0` and `elo1`.
 #[derive(
-    Debug,
-    Clone,
-    Copy,
-    PartialEq,
-    Eq,
-    strum::Display,
-    strum::EnumString,
-    strum::IntoStaticStr,
-    strum::VariantNames,
+    Debug, Clone, Copy, PartialEq, Eq, strum::Display, strum::EnumString, strum::IntoStaticStr,
 )]
 #[strum(serialize_all = "lowercase", ascii_case_insensitive)]
 pub enum Model {
@@ -91,6 +83,8 @@ pub struct Sprt {
 }
 
 impl Model {
+    pub const ALL: [Self; 2] = [Self::Normalized, Self::Logistic];
+
     /// The widest hypothesis. No five outcomes have a normalized Elo much beyond this.
     fn limit(self) -> f64 {
         match self {

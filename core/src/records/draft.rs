@@ -142,6 +142,13 @@ impl Draft {
             first: name(Side::First)?,
             second: name(Side::Second)?,
             winner: self.winner.clone().map_err(|why| self.error(why))?,
+            reason: self.reason,
+            opening: Opening {
+                start: self.start,
+                moves: (self.moves.into_iter())
+                    .map_while(|written| written.is_book.then_some(written.text))
+                    .collect(),
+            },
         })
     }
 

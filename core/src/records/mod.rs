@@ -23,8 +23,8 @@ use jiff::tz::Offset;
 use crate::game::{Game, Move, Position, Winner};
 use crate::games;
 use crate::key::GameKey;
-use crate::opening::ReplayError;
-use crate::played::PlayedGame;
+use crate::opening::{Opening, ReplayError};
+use crate::played::{PlayedGame, Reason};
 use crate::spec::SpecError;
 use crate::suggest::hint;
 use crate::text::TextError;
@@ -75,6 +75,9 @@ pub struct Outcome {
     pub second: String,
     /// `None` for a game that was not finished, or that neither side started.
     pub winner: Option<Winner>,
+    pub reason: Option<Reason>,
+    /// The start position and the moves marked as book, as the file spells them.
+    pub opening: Opening,
 }
 
 /// What is wrong with a file of games or openings. Each message follows its name and a colon.
