@@ -158,7 +158,10 @@ fn coverage(out: &mut impl Write, intervals: u64) -> io::Result<()> {
         ("round-robin", 16, 400.0, 2, 0.0),
         ("round-robin", 8, 600.0, 40, 0.3),
         ("gauntlet", 8, 300.0, 100, 0.3),
+        ("swiss", 32, 600.0, 2, 0.3),
         ("swiss:rounds=9", 32, 600.0, 4, 0.3),
+        ("groups", 16, 600.0, 4, 0.3),
+        ("knockout", 16, 600.0, 10, 0.3),
     ] {
         write!(
             out,
@@ -297,7 +300,7 @@ fn main() -> io::Result<()> {
         coverage(out, if tiny { 32 } else { 16_000 })?;
     }
     if wanted("sprt") {
-        error_rates(out, if tiny { 4 } else { 2000 })?;
+        error_rates(out, if tiny { 4 } else { 6000 })?;
     }
     if wanted("adaptive") {
         let (error, runs) = if tiny { (100, 1) } else { (20, 40) };

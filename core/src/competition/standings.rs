@@ -57,7 +57,7 @@ impl Competition {
     /// Every entrant, best first, with the totals of the whole tournament.
     pub fn standings(&self) -> Vec<Standing> {
         let scores = self.scores();
-        let elo = ratings::fit(scores.rows.len(), &scores.encounters());
+        let elo = self.estimates(&scores);
         let places = self.format.places(self, &scores, &elo);
         self.list(&places, &scores, &elo, u32::MAX)
     }
@@ -79,6 +79,16 @@ impl Competition {
     /// The rated results of the whole tournament.
     pub fn encounters(&self) -> Vec<Encounter> {
         self.scores().encounters()
+    }
+
+    /// Each entrant's Elo by the `scores` of the whole tournament.
+    pub(crate) fn estimates(&self, scores: &Scores) -> Vec<Option<Estimate>> {
+        let encounters = scores.encounters();
+        let mut estimates = ratings::fit(scores.rows.len(), &encounters);
+        if self.last_stage() > 1 {
+            ratings::allow_for_selection(&mut estimates, &encounters);
+        }
+        estimates
     }
 
     fn list(

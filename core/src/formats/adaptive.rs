@@ -9,7 +9,7 @@ use super::{Format, Outlook, only_table, unless_default};
 use crate::competition::{Competition, Pairing, Place, Schedule, Scores, Table, Terms};
 use crate::limits::MAX_GAMES;
 use crate::random::Dice;
-use crate::ratings::{self, ELO_PER_LOGIT, Estimate};
+use crate::ratings::{ELO_PER_LOGIT, Estimate};
 use crate::spec::{Spec, SpecError, spell};
 
 pub(super) const NAME: &str = "adaptive";
@@ -55,8 +55,7 @@ struct Need {
 }
 
 impl Need {
-    /// What a match against `other` is worth. Level opponents tell the most, but a field that met
-    /// only its nearest neighbours would be a long chain whose ends are unsure.
+    /// What a match against `other` is worth: level opponents tell the most.
     fn worth(&self, other: &Self) -> f64 {
         if other.entrant == self.entrant || other.room == 0 {
             return 0.0;
@@ -64,14 +63,14 @@ impl Need {
         let total = self.odds + other.odds;
         let information = (self.odds / total) * (other.odds / total);
         let usefulness = if other.wanted > 0 { 1.0 } else { IDLE_WORTH };
-        information * information.sqrt() * usefulness
+        information * usefulness
     }
 }
 
 impl Adaptive {
     fn needs(&self, competition: &Competition) -> Vec<Need> {
         let scores = competition.scores();
-        let estimates = ratings::fit(scores.rows.len(), &scores.encounters());
+        let estimates = competition.estimates(&scores);
         let per_match = u64::from(competition.terms().games);
         let need = |entrant: u32| {
             let games = scores.rows[entrant as usize].games();
@@ -109,7 +108,8 @@ fn can_play_on(needs: &[Need]) -> bool {
 }
 
 /// How many matches each two brains play, the first listed first. The neediest brain draws an
-/// opponent by worth, again and again.
+/// opponent by worth, again and again. Always taking the worthiest would make the field a long chain
+/// of neighbours, whose ends are unsure.
 fn book_matches(mut needs: Vec<Need>, dice: &mut Dice) -> BTreeMap<(u32, u32), u64> {
     dice.shuffle(&mut needs);
     let mut booked = BTreeMap::new();

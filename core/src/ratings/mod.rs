@@ -6,12 +6,14 @@ mod fit;
 mod intervals;
 pub mod ladder;
 pub mod roster;
+mod selection;
 mod solver;
 pub mod sprt;
 #[cfg(test)]
 mod tests;
 
 pub use fit::{Estimate, Mark, fit};
+pub(crate) use selection::allow_for_selection;
 
 /// Elo in one unit of log-odds, which is what the solvers work in.
 pub(crate) const ELO_PER_LOGIT: f64 = 400.0 / std::f64::consts::LN_10;

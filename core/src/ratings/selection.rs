@@ -1,0 +1,34 @@
+//! When winners are drawn against winners, the fit takes early luck for strength and spreads the
+//! field too wide. Its intervals know nothing of that.
+
+use super::ladder::{self, Rating};
+use super::{Encounter, Estimate, Z_95};
+
+/// Rounds of estimating how widely the field is really spread.
+const ROUNDS: usize = 6;
+
+const Z_95_ONE_SIDED: f64 = 1.644854;
+
+/// Widens each interval until it takes in 95% of the belief of a fit that has the field's spread as
+/// its prior. Such a fit does not suffer from how the opponents were chosen.
+pub(crate) fn allow_for_selection(estimates: &mut [Option<Estimate>], encounters: &[Encounter]) {
+    let mut prior = Rating {
+        rating: 0.0,
+        ..Rating::default()
+    };
+    let mut modest = Vec::new();
+    for _ in 0..ROUNDS {
+        modest = ladder::update(&vec![prior; estimates.len()], encounters);
+        let rated = modest.iter().filter(|(_, games)| *games > 0);
+        let squares = rated.map(|(r, _)| r.rating * r.rating + r.deviation * r.deviation);
+        let count = squares.clone().count().max(1);
+        prior.deviation = (squares.sum::<f64>() / count as f64).sqrt();
+    }
+    for (estimate, (modest, _)) in estimates.iter_mut().zip(modest) {
+        if let Some(estimate) = estimate {
+            let doubt = 1.0 / libm::hypot(Z_95 / estimate.error, 1.0 / prior.deviation);
+            let reach = (estimate.elo - modest.rating).abs() + Z_95_ONE_SIDED * doubt;
+            estimate.error = estimate.error.max(reach);
+        }
+    }
+}
