@@ -11,10 +11,12 @@ mod games;
 mod import;
 mod incidents;
 mod pause;
+mod rate;
 mod ratings;
 mod replay;
 mod resume;
 mod run;
+mod sprt;
 mod standings;
 mod status;
 mod stop;
@@ -53,6 +55,10 @@ pub enum Command {
     Incidents(incidents::Args),
     /// Show the ladder, or one brain's history on it
     Ratings(ratings::Args),
+    /// Fit Elo ratings to games that were played elsewhere
+    Rate(rate::Args),
+    /// Compute a sequential test from counts of game pairs
+    Sprt(sprt::Args),
     /// Show a game on the board, move by move
     Replay(replay::Args),
     /// Write a tournament's games as PGN, SGF, PSQ, PDN or JSON lines
@@ -118,6 +124,8 @@ impl Command {
             Self::Ratings(args) => ratings::run(args, global),
             Self::Export(args) => export::run(args, global),
             Self::Import(args) => import::run(args, global),
+            Self::Rate(args) => rate::run(args, global),
+            Self::Sprt(args) => sprt::run(args, global),
             Self::Replay(args) => replay::run(args, global),
             Self::Pause(args) => pause::run(args, global),
             Self::Resume(args) => resume::run(args, global),

@@ -8,6 +8,7 @@ mod rules;
 mod real_farm;
 mod results;
 mod running;
+mod statistics;
 mod tokens;
 mod check;
 mod engines;

@@ -6,7 +6,7 @@ use super::solver::{self, Link, Prior};
 use super::{ELO_PER_LOGIT, Encounter};
 
 /// However much a brain has played, its rating can still move.
-pub const DEVIATION_FLOOR: f64 = 30.0;
+pub(super) const DEVIATION_FLOOR: f64 = 30.0;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Rating {
@@ -20,16 +20,6 @@ impl Default for Rating {
         Self {
             rating: 1500.0,
             deviation: 350.0,
-        }
-    }
-}
-
-impl Rating {
-    /// The rating of a brain whose files have changed.
-    pub fn with_deviation_reset(self) -> Self {
-        Self {
-            rating: self.rating,
-            ..Self::default()
         }
     }
 }

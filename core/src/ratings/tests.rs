@@ -273,6 +273,4 @@ fn a_newcomer_moves_further_than_an_established_brain() {
     assert!(updated[0].0.rating > updated[1].0.rating);
     assert_near(gain / loss, 100.0, 0.01);
     assert!(updated[0].0.deviation < 350.0);
-    let changed = established.with_deviation_reset();
-    assert_eq!((changed.rating, changed.deviation), (2400.0, 350.0));
 }

@@ -1,0 +1,96 @@
+//! `matchfarm sprt`: the sequential test on pair counts from elsewhere.
+
+use std::process::ExitCode;
+
+use matchfarm_core::ratings::sprt::{Model, Parameters, Sprt};
+use matchfarm_core::suggest;
+
+use crate::Global;
+use crate::exit::bad_input;
+use crate::output::{self, Cell, Column, Format, Rows, TableFlags};
+
+#[derive(clap::Args)]
+#[command(allow_negative_numbers = true)]
+pub struct Args {
+    /// The pairs of games in which the candidate scored 0, ½, 1, 1½ and 2
+    #[arg(long, value_name = "A,B,C,D,E", value_parser = read_pairs, allow_hyphen_values = true)]
+    pairs: [u64; 5],
+    /// The candidate's lead under H0
+    #[arg(long, value_name = "ELO", default_value_t = Parameters::default().elo0)]
+    elo0: f64,
+    /// The candidate's lead under H1
+    #[arg(long, value_name = "ELO", default_value_t = Parameters::default().elo1)]
+    elo1: f64,
+    /// The unit of --elo0 and --elo1: normalized or logistic
+    #[arg(long, value_parser = read_model, default_value_t = Parameters::default().model)]
+    model: Model,
+    /// The chance of accepting H1 when H0 holds
+    #[arg(long, default_value_t = Parameters::default().alpha)]
+    alpha: f64,
+    /// The chance of accepting H0 when H1 holds
+    #[arg(long, default_value_t = Parameters::default().beta)]
+    beta: f64,
+    #[command(flatten)]
+    table: TableFlags,
+}
+
+/// Also takes `[1, 2, 3, 4, 5]`, as other tools print it.
+fn read_pairs(text: &str) -> Result<[u64; 5], String> {
+    let bare = text.trim().trim_start_matches('[').trim_end_matches(']');
+    let count = |word: &str| {
+        let count = word.trim().parse::<u32>().map(u64::from);
+        count.map_err(|_| {
+            format!(
+                "{:?} is no number of pairs from 0 to {}",
+                word.trim(),
+                u32::MAX
+            )
+        })
+    };
+    let counts: Vec<u64> = bare.split(',').map(count).collect::<Result<_, _>>()?;
+    let given = counts.len();
+    let counts = counts.try_into();
+    counts.map_err(|_| format!("give five counts, from two losses to two wins, not {given}"))
+}
+
+fn read_model(text: &str) -> Result<Model, String> {
+    let names = Model::ALL.map(<&str>::from);
+    text.trim().parse().map_err(|_| suggest::hint(text, &names))
+}
+
+pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    let format = args.table.format(global)?;
+    let test = Sprt::new(Parameters {
+        elo0: args.elo0,
+        elo1: args.elo1,
+        alpha: args.alpha,
+        beta: args.beta,
+        model: args.model,
+    });
+    let status = test.map_err(bad_input)?.status(args.pairs);
+    let verdict = match status.verdict {
+        Some(verdict) => Cell::from(verdict.to_string()),
+        None => Cell::from(None::<String>).shown_as("play on"),
+    };
+    let (columns, cells): (Vec<Column>, Vec<Cell>) = [
+        ("llr", Cell::decimal(status.llr, 3)),
+        ("lower_bound", Cell::decimal(status.lower_bound, 3)),
+        ("upper_bound", Cell::decimal(status.upper_bound, 3)),
+        ("verdict", verdict),
+        ("elo", Cell::decimal(status.elo, 2)),
+        ("elo_low", Cell::decimal(status.elo_low, 2)),
+        ("elo_high", Cell::decimal(status.elo_high, 2)),
+        ("los", Cell::decimal(status.los, 4)),
+    ]
+    .into_iter()
+    .map(|(key, cell)| (Column::from(key), cell))
+    .unzip();
+    if format == Format::Json {
+        output::print_json(&Column::object(&columns, cells))?;
+    } else {
+        let mut rows = Rows::new(format, columns);
+        rows.push(cells)?;
+        rows.finish()?;
+    }
+    Ok(ExitCode::SUCCESS)
+}
