@@ -170,7 +170,7 @@ fn every_format_ends_with_tables_that_add_up_to_its_standings() {
         let results = rows.flat_map(|row| ["wins", "draws", "losses"].map(|key| &row[key]));
         let results: u64 = results.map(|count| count.as_u64().unwrap()).sum();
         assert_eq!(results / 2, end["games_played"], "{format}");
-        let exported = lab.ok("export --format jsonl").lines().count();
-        assert_eq!(exported, end["games_played"], "{format}");
+        let stored = items(&lab.json("games")).len();
+        assert_eq!(stored, end["games_played"], "{format}");
     }
 }
