@@ -1,5 +1,7 @@
 //! Uploading and downloading files.
 
+use std::io::ErrorKind;
+
 use matchfarm_proto::v1::file_service_server::FileService;
 use matchfarm_proto::{FILE_CHUNK, required, v1};
 use tokio::io::AsyncReadExt;
@@ -77,9 +79,12 @@ impl FileService for Services {
                 "no game that is leased to this token needs the file",
             ));
         }
-        let mut file = tokio::fs::File::open(&path)
-            .await
-            .map_err(Error::at(&path))?;
+        let opened = tokio::fs::File::open(&path).await;
+        let mut file = opened.map_err(|cause| match cause.kind() {
+            // Told apart from other faults, since asking again will not bring the file back.
+            ErrorKind::NotFound => Error::NotFound(format!("{} is missing", path.display())),
+            _ => Error::at(&path)(cause),
+        })?;
         self.stream(caller, |outlet| async move {
             loop {
                 let mut chunk = Vec::with_capacity(FILE_CHUNK);
