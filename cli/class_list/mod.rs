@@ -40,6 +40,8 @@ pub enum ClassListError {
     OpenQuote(u64),
     #[error("the name on line {0} is longer than {MAX_NAME} characters")]
     LongName(u64),
+    #[error("the name on line {0} holds a control character")]
+    ControlCharacter(u64),
     #[error("{name:?} is on lines {first} and {second}; give each entrant a name of their own")]
     Repeated {
         name: String,
@@ -160,14 +162,12 @@ fn is_separator(c: char) -> bool {
     u8::try_from(c).is_ok_and(|byte| SEPARATORS.contains(&byte))
 }
 
-/// Comments, and Excel's line that names the separator.
+/// Comments, the fence around a pasted list, and Excel's line that names the separator.
 fn is_remark(line: &str) -> bool {
     let line = line.trim().trim_matches('"');
-    (line.starts_with('#')
-        && !line.starts_with("#,")
-        && !line.starts_with("#;")
-        && !line.starts_with("#\t"))
-        || (line.starts_with("sep=") && line.len() <= "sep=;".len())
+    // `#` may also be the heading of a column of numbers.
+    let is_comment = line.starts_with('#') && !line[1..].starts_with(is_separator);
+    is_comment || line.starts_with("```") || line.starts_with("sep=")
 }
 
 /// The names in order. Lines of `text` end in line feeds.
@@ -193,6 +193,9 @@ pub fn parse(text: &str) -> Result<Vec<String>, ClassListError> {
     for (line, name) in named.into_iter().filter(|(_, name)| !name.is_empty()) {
         if name.chars().count() > MAX_NAME {
             return Err(ClassListError::LongName(line));
+        }
+        if name.contains(char::is_control) {
+            return Err(ClassListError::ControlCharacter(line));
         }
         if let Some(first) = lines_by_name.insert(name.to_lowercase(), line) {
             return Err(ClassListError::Repeated {

@@ -4,7 +4,8 @@ use rand_chacha::ChaCha8Rng;
 use super::ClassListError::*;
 use super::*;
 
-const SPELLINGS: [&str; 14] = [
+const SPELLINGS: [&str; 15] = [
+    "```csv\nname,id\nAda Byron,1\nÉmile Borel,2\n```\n",
     "Ada Byron\nÉmile Borel",
     "# class 4b\n\n  Ada   Byron \n\nÉmile\u{a0}Borel\n\n",
     "\"Ada Byron\"\n\"Émile Borel\"\n",
@@ -57,6 +58,7 @@ fn what_is_unclear_is_refused_with_its_line() {
         ("name,email\nByron, Ada,a@x\n", ExtraColumns(2)),
         ("name,id\n\"Ada,1\nBob,2\n", OpenQuote(2)),
         (&"a".repeat(MAX_NAME + 1), LongName(1)),
+        ("Ada\n\x1b[32mBob\n", ControlCharacter(2)),
         ("Ada\nBob\nada\n", repeated),
     ] {
         assert_eq!(parse(text), Err(expected), "{text}");

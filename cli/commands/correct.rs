@@ -17,7 +17,7 @@ use crate::farm::{self, Need};
 use crate::output::{self, Column, safe_line};
 use crate::report::progress;
 use crate::submission::Reach;
-use crate::{Global, submission, upload};
+use crate::{Global, protocol_flag, submission, upload};
 
 #[derive(clap::Args)]
 pub struct Withdraw {
@@ -38,7 +38,7 @@ pub struct Replace {
     /// What plays from now on: a command, host:port or builtin:SPEC
     new: String,
     /// The new program's protocol [default: the old one's]
-    #[arg(long)]
+    #[arg(long, value_parser = protocol_flag::parse)]
     protocol: Option<ProtocolKind>,
 }
 

@@ -86,8 +86,8 @@ impl Replay {
         let StoredGame { id, game, .. } = &self.stored;
         let [first, second] = Side::BOTH.map(|side| self.player(side));
         output::print_heading(&format!(
-            "Game {id} of {}, {game}: {first} against {second}",
-            self.stored.tournament_name
+            "Game {id} ({game}, tournament {}): {first} against {second}",
+            self.stored.tournament_id
         ))
     }
 
@@ -203,8 +203,8 @@ impl Replay {
 fn evaluation_text(&Evaluation { score, depth }: &Evaluation) -> String {
     let score = match score {
         Score::Centi(centi) => format!("{:+.2}", f64::from(centi) / 100.0),
-        Score::Mate(plies @ ..0) => format!("loses in {} plies", plies.unsigned_abs()),
-        Score::Mate(plies) => format!("wins in {plies} plies"),
+        Score::Mate(plies @ ..0) => format!("-M{}", plies.unsigned_abs()),
+        Score::Mate(plies) => format!("+M{plies}"),
     };
     match depth {
         0 => score,

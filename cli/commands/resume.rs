@@ -32,7 +32,12 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     };
     follower.follow(async |farm, _| {
         let resumed = follow::resume(farm.client(), args.tournament).await?;
-        if farm.is_local() {
+        if resumed.state == "finished" {
+            output::note(format_args!(
+                "Nothing is left to play in {}.",
+                progress::label(&resumed)
+            ));
+        } else if farm.is_local() {
             let (label, games) = (progress::label(&resumed), progress::games_text(&resumed));
             output::note(format_args!("Resumed {label} after {games}."));
         } else if follower.dialogue_folder.is_none() {

@@ -109,10 +109,8 @@ async fn create(client: &Client, tournament: &Tournament) -> anyhow::Result<Prog
     };
     let response = client.admin().create_tournament(request).await?;
     let created = required(response.into_inner().progress, "progress")?;
-    let (label, outline) = (
-        progress::label(&created),
-        preview::outline(tournament, &created),
-    );
-    output::note(format_args!("Started {label}: {outline}."));
+    let (label, seed) = (progress::label(&created), created.seed);
+    output::note(format_args!("Started {label} with seed {seed}."));
+    output::note(preview::outline(tournament, &created) + ".");
     Ok(created)
 }

@@ -37,7 +37,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         let mut legend = Legend::default();
         let mut found = false;
         while let Some(response) = tables.message().await? {
-            let table = required(response.table, "table")?;
+            let mut table = required(response.table, "table")?;
             if args.stage.is_some_and(|stage| stage != table.stage) {
                 continue;
             }
@@ -46,6 +46,10 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
                 Format::Json => rows.push_json(&CrossTable::new(&table).json())?,
                 Format::Csv => push_encounters(&mut rows, &table)?,
                 Format::Text => {
+                    // A fit to one group's or round's few games would only distract.
+                    for row in &mut table.standings {
+                        (row.elo, row.elo_error, row.elo_mark) = (None, None, None);
+                    }
                     CrossTable::new(&table).print()?;
                     print_line("")?;
                     legend.add(&table.standings);

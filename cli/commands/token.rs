@@ -1,5 +1,6 @@
 //! `matchfarm token`: who may use the coordinator.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
@@ -127,7 +128,7 @@ async fn without_tokens(
     class: Vec<String>,
 ) -> anyhow::Result<Vec<Option<String>>> {
     let valid = tokens(client).await?.into_iter().filter(|t| !t.revoked);
-    let holders: std::collections::HashSet<String> = valid.map(|token| token.name).collect();
+    let holders: HashSet<String> = valid.map(|token| token.name).collect();
     let (served, new): (Vec<_>, Vec<_>) = class.into_iter().partition(|n| holders.contains(n));
     for name in served {
         output::note(format_args!(

@@ -173,16 +173,17 @@ impl Follower<'_> {
     }
 
     async fn report(&self, farm: &Farm, standings: &Standings) -> anyhow::Result<()> {
+        // If nobody reads the standings, the rest is still wanted.
+        let printed = standings.print(self.format);
+        forfeit::summarise(farm.client(), standings).await;
         if let Some(folder) = &self.dialogue_folder {
             dialogues::write(farm.client(), standings.progress.id, folder).await?;
         }
-        standings.print(self.format)?;
-        forfeit::summarise(farm.client(), standings).await;
-        Ok(())
+        Ok(printed?)
     }
 
     async fn conclude(&self, farm: &Farm, standings: &Standings) -> anyhow::Result<()> {
-        self.report(farm, standings).await?;
+        let reported = self.report(farm, standings).await;
         let progress = &standings.progress;
         let (label, id) = (progress::label(progress), progress.id);
         let go_on = format!("`matchfarm resume {id}` carries on");
@@ -197,7 +198,7 @@ impl Follower<'_> {
             ("paused", None) => output::note(format_args!("Someone paused {label}; {go_on}.")),
             _ => bail!("nothing is playing {label}; {go_on}"),
         }
-        Ok(())
+        reported
     }
 
     /// After Ctrl-C.

@@ -13,19 +13,18 @@ use crate::output::{self, Cell, Column, Format, Rows, count, print_line};
 
 const COLUMNS: [&str; 4] = ["brain", "protocol", "time", "plays"];
 
-/// `3 brains play 6 games of gomoku, round-robin, 10s/move, seed 1`.
+/// `3 brains play 6 games of gomoku, round-robin, 10s/move`.
 pub fn outline(tournament: &Tournament, progress: &Progress) -> String {
     let games = progress
         .games_total
         .map(|total| count(total, "game") + " of ");
     format!(
-        "{} play {}{}, {}, {}, seed {}",
+        "{} play {}{}, {}, {}",
         count(tournament.brains.len() as u64, "brain"),
         games.unwrap_or_default(),
         progress.game,
         progress.format,
         tournament.conditions.time,
-        progress.seed
     )
 }
 
@@ -50,7 +49,8 @@ pub async fn print(client: &Client, tournament: &Tournament, format: Format) -> 
         Format::Csv => print_entrants(format, tournament)?,
         Format::Text => {
             let outline = outline(tournament, &standings.progress);
-            output::print_heading(&format!("{}: {outline}", tournament.name))?;
+            let Tournament { name, seed, .. } = tournament;
+            output::print_heading(&format!("{name}, with seed {seed}: {outline}"))?;
             print_line("")?;
             print_entrants(format, tournament)?;
             for table in tables {

@@ -100,6 +100,28 @@ fn a_replaced_brain_ends_as_if_it_had_been_right_from_the_start() {
 }
 
 #[test]
+fn a_replacement_keeps_the_settings_of_the_brain_that_it_replaces() {
+    let lab = Lab::new();
+    lab.shell_brain("broken", "exit 1");
+    lab.shell_brain("fixed", r#"[ "$LEVEL" = 3 ] || exit 1"#);
+    lab.write(
+        "cup.toml",
+        r#"game = "gomoku:size=5"
+[[brain]]
+command = "./broken"
+protocol = "native"
+env = { LEVEL = "3" }
+[[brain]]
+builtin = "random"
+"#,
+    );
+    lab.ok("run cup.toml");
+    lab.ok("replace cup broken ./fixed");
+    assert_eq!(lab.json("resume cup")["games_played"], 2);
+    assert_eq!(lab.json("incidents"), json!([]));
+}
+
+#[test]
 fn a_wrong_correction_changes_nothing() {
     let lab = played("");
     let before = results(&lab);

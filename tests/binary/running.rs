@@ -262,6 +262,30 @@ fn a_watcher_outlasts_a_pause_and_a_restart_of_the_coordinator() {
 }
 
 #[test]
+fn a_run_fails_with_the_cause_when_the_farm_pauses_its_tournament() {
+    let lab = Lab::new();
+    let _coordinator = lab.coordinator();
+    lab.shell_brain("bot", "");
+    let mut run = lab.spawn("run --game tictactoe --games 1 ./bot builtin:random --json");
+    run.wait_for_stderr("Started tournament 1");
+    let (files, mislaid) = (lab.data().join("files"), lab.path("mislaid"));
+    std::fs::rename(&files, &mislaid).unwrap();
+    let _worker = lab.worker(&lab.token("worker"), "w1", 1);
+
+    let output = run.wait().expect_code(1);
+    let document = output.json();
+    assert_eq!(document["state"], "paused");
+    output
+        .expect_stderr(document["pause_cause"].as_str().unwrap())
+        .expect_stderr("matchfarm resume 1");
+
+    std::fs::rename(&mislaid, &files).unwrap();
+    lab.ok("resume 1");
+    assert_eq!(lab.json("watch")["state"], "finished");
+    assert_eq!(lab.json("incidents"), json!([]));
+}
+
+#[test]
 fn a_match_of_ten_million_games_starts_at_once_and_stores_only_what_is_played() {
     let lab = Lab::new();
     lab.gated_brain("gated", 2);
