@@ -33,7 +33,8 @@ impl Command {
         if setting.place.resolve(text).is_file() {
             return Self::new(text.to_owned(), vec![text.to_owned()], setting);
         }
-        let words = shlex::split(text)
+        // Text that was copied from a web page may have no-break spaces between its words.
+        let words = shlex::split(&text.replace('\u{a0}', " "))
             .ok_or_else(|| setting.error(format!("a quote is not closed in {text:?}")))?;
         let is_operator = |word: &&String| {
             ["|", "||", "&&", "&", ";", "<", ">", ">>", "2>", "2>&1"].contains(&word.as_str())

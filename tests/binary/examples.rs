@@ -18,10 +18,10 @@ fn play(lab: &Lab, example: &str, flags: &[&str]) -> Value {
 }
 
 #[test]
-fn the_quickstart_is_a_round_robin_that_random_does_not_win() {
+fn the_quickstart_is_a_round_robin_that_the_weakest_does_not_win() {
     let document = play(&Lab::new(), "quickstart", &["--games=2"]);
     assert_eq!(document["games_played"], 20);
-    assert_ne!(document["standings"][0]["brain"], "random");
+    assert_ne!(document["standings"][0]["brain"], "dabbler");
 }
 
 #[test]

@@ -53,7 +53,7 @@ fn a_submissions_own_settings_go_before_the_directorys() {
         .write("in/b/bot.py", "")
         .write(
             "in/c/brain.toml",
-            "\u{feff}command = \"sh go.sh\"\r\nprotocol = \"Native\"",
+            "\u{feff}command = \"sh\u{a0}go.sh\"\r\nprotocol = \"Native\"",
         )
         .write("in/c/go.sh", "")
         .write(
