@@ -40,7 +40,7 @@ async fn upload_one(client: Client, digest: String, content: Content) -> Result<
     let first = v1::UploadFileRequest {
         digest,
         size: content.size,
-        chunk: Default::default(),
+        chunk: Vec::new(),
     };
     // A request stream cannot fail. It ends early, and the coordinator refuses what it got.
     let failure = Arc::new(OnceLock::new());
@@ -48,7 +48,7 @@ async fn upload_one(client: Client, digest: String, content: Content) -> Result<
     let rest = content.map_while(move |chunk| {
         let chunk = chunk.map_err(|error| failure_seen.set(error)).ok()?;
         Some(v1::UploadFileRequest {
-            chunk: chunk.into(),
+            chunk,
             ..Default::default()
         })
     });
