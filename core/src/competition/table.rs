@@ -199,7 +199,7 @@ fn round_robin_seats(size: u32, number: u32) -> (u32, u32) {
 fn gauntlet_seats(size: u32, heroes: u32, number: u32) -> (u32, u32) {
     let (round, hero) = (number / heroes, number % heroes);
     let other = (round + hero) % (size - heroes);
-    if (hero + other) % 2 == 0 {
+    if (hero + other).is_multiple_of(2) {
         (hero, heroes + other)
     } else {
         (heroes + other, hero)

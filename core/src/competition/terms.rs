@@ -52,7 +52,7 @@ impl Terms {
         let nth = index.checked_sub(pairing.games).unwrap_or(index);
         Turn {
             reversed: self.alternate && index % 2 == 1,
-            opens_pair: self.paired && nth % 2 == 0 && index + 1 != pairing.games,
+            opens_pair: self.paired && nth.is_multiple_of(2) && index + 1 != pairing.games,
         }
     }
 
