@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use matchfarm_core::units::{parse_duration, parse_size};
 use matchfarm_worker::brains::{HostOptions, SandboxMode};
 
-use crate::Global;
+use crate::{Global, farm};
 
 #[derive(Clone, Copy, Default, ValueEnum)]
 enum Sandbox {
@@ -71,8 +71,7 @@ impl WorkerFlags {
     }
 
     pub fn host_options(&self, slots: usize, global: &Global) -> HostOptions {
-        let usual_data = dirs::data_dir().map(|folder| folder.join("matchfarm"));
-        let data: Vec<_> = global.data.iter().cloned().chain(usual_data).collect();
+        let data = Vec::from_iter(farm::data_folder(global));
         let cache = self.cache.clone().unwrap_or_else(|| default_cache(&data));
         HostOptions {
             slots,

@@ -18,3 +18,4 @@ mod submitting;
 mod refereeing;
 mod serving;
 mod starters;
+mod brains;

@@ -59,6 +59,14 @@ impl Carrier {
         }
     }
 
+    /// Whether a brain that is gone left some of what it was sent unread.
+    fn has_unread_input(&self) -> bool {
+        match self.socket() {
+            Some(socket) => tcp::was_unheard(socket),
+            None => rustix::io::ioctl_fionread(self.end(PollFlags::OUT)).is_ok_and(|it| it > 0),
+        }
+    }
+
     /// Closes all but a pipe from the brain, which a last word would otherwise kill it on.
     fn into_output(self) -> Option<PipeReader> {
         match self {
@@ -74,6 +82,8 @@ pub struct Connection {
     carrier: Carrier,
     pub stopwatch: Stopwatch,
     pub abort: Abort,
+    /// An error has shown that the brain did not read the last request.
+    was_unheard: bool,
 }
 
 impl Connection {
@@ -88,7 +98,13 @@ impl Connection {
             carrier,
             stopwatch: stopwatch.clone(),
             abort: abort.clone(),
+            was_unheard: false,
         }
+    }
+
+    /// Whether a brain that is gone went without reading the last request.
+    pub fn left_unasked(&self) -> bool {
+        self.was_unheard || self.carrier.has_unread_input()
     }
 
     /// Ends the brain's input, and says whether its process then exits within `grace`.
@@ -184,7 +200,10 @@ impl Wire for Connection {
                 Ok(count) => bytes = &bytes[count..],
                 Err(Errno::INTR) => {}
                 Err(Errno::AGAIN) => drop(self.wait(PollFlags::OUT, deadline)?),
-                Err(errno) => return Err(self.broken(errno, "input")),
+                Err(errno) => {
+                    self.was_unheard = true;
+                    return Err(self.broken(errno, "input"));
+                }
             }
         }
         if let Some(socket) = self.carrier.socket() {
@@ -204,7 +223,11 @@ impl Wire for Connection {
                 Ok(0) => return Err(self.broken(Errno::PIPE, "output")),
                 Ok(_) => return Ok(readable_at),
                 Err(Errno::INTR | Errno::AGAIN) => {}
-                Err(errno) => return Err(self.broken(errno, "output")),
+                Err(errno) => {
+                    // A socket that is closed with input unread is reset.
+                    self.was_unheard = errno == Errno::CONNRESET;
+                    return Err(self.broken(errno, "output"));
+                }
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::io::{self, Read};
 use std::net::{Ipv4Addr, Ipv6Addr, Shutdown, SocketAddr, TcpListener, TcpStream, ToSocketAddrs};
+use std::os::fd::AsRawFd;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{self as unix, UnixDatagram};
 use std::time::{Duration, Instant};
@@ -60,6 +61,15 @@ pub fn dial(address: &str, startup: Duration, abort: &Abort) -> Result<TcpStream
             Err(_) => abort.sleep(3 * SLICE)?,
         }
     }
+}
+
+/// Whether a peer that has closed its end did so before the last bytes reached it.
+pub fn was_unheard(stream: &TcpStream) -> bool {
+    let mut unacknowledged: libc::c_int = 0;
+    // SAFETY: this request writes one integer, to a place that outlives the call.
+    unsafe { libc::ioctl(stream.as_raw_fd(), libc::TIOCOUTQ, &raw mut unacknowledged) };
+    // Once the peer has answered those bytes with a reset, only the error is left to show it.
+    unacknowledged > 0 || matches!(stream.take_error(), Ok(Some(_)))
 }
 
 /// Closes a connection, and waits a little for the brain to do likewise and so be free for another.

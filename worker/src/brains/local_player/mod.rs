@@ -1,32 +1,33 @@
 //! One brain as this machine runs or reaches it, from game to game.
 
+mod playing;
+
 use std::sync::Arc;
 use std::time::Duration;
 
 use matchfarm_core::brain::{Brain, Source};
 use matchfarm_core::builtin;
-use matchfarm_core::game::{Game, Side};
-use matchfarm_core::played::{Reason, Verdict};
-use matchfarm_core::player::{Evidence, Failure, NewGame, Player, Reply, Swap2Reply, Turn};
+use matchfarm_core::game::Game;
+use matchfarm_core::player::{Failure, Player};
 use matchfarm_core::protocols::{Engine, EngineSettings};
 use matchfarm_core::tournament::Conditions;
-use matchfarm_core::units::duration_text;
 
-use super::abort::Abort;
-use super::connection::{Carrier, Connection, Remote};
-use super::fault::{StartFailure, no_start};
-use super::host::Host;
-use super::launcher::Request;
-use super::process::Process;
-use super::slot::Job;
-use super::supervisor::messages::Order;
-use super::timing::{Stopwatch, Thinker};
-use super::{kept, tcp};
+use self::playing::Seat;
+use crate::brains::abort::Abort;
+use crate::brains::connection::{Carrier, Connection, Remote};
+use crate::brains::fault::{StartFailure, no_start};
+use crate::brains::host::Host;
+use crate::brains::launcher::Request;
+use crate::brains::process::Process;
+use crate::brains::slot::Job;
+use crate::brains::supervisor::messages::Order;
+use crate::brains::timing::{Stopwatch, Thinker};
+use crate::brains::{kept, tcp};
 
 /// How long a brain that has been told to quit may take before it is killed.
 const GRACE: Duration = Duration::from_millis(500);
-/// A brain is metered after a move this long, in which it could have taken much memory.
-const LONG_MOVE: Duration = Duration::from_millis(10);
+/// Wine sets up a new Windows folder for each process, which is no part of the brain's start.
+const WINDOWS_STARTUP: Duration = Duration::from_secs(120);
 
 enum Mind {
     Builtin(Box<dyn Player + Send>),
@@ -50,6 +51,8 @@ pub struct LocalPlayer {
     is_frozen: bool,
     /// A broken limit that was noticed during set-up, where it would pass for `no-start`.
     pending: Option<Failure>,
+    /// The present game, while a brain from an earlier one has yet to show that it still lives.
+    unconfirmed: Option<Seat>,
     /// What a program wrote that never got as far as a connection.
     start_log: String,
     digest: Option<String>,
@@ -95,6 +98,7 @@ impl LocalPlayer {
             has_failed: false,
             is_frozen: false,
             pending: None,
+            unconfirmed: None,
             start_log: String::new(),
             digest: None,
             restart_cause: None,
@@ -191,6 +195,15 @@ impl LocalPlayer {
         }
     }
 
+    fn startup(&self) -> Duration {
+        match &self.brain.source {
+            Source::Program(program) if program.platform.as_deref() == Some("windows") => {
+                self.conditions.startup.max(WINDOWS_STARTUP)
+            }
+            _ => self.conditions.startup,
+        }
+    }
+
     fn engine(&self) -> Option<&Engine<Connection>> {
         match &self.mind {
             Some(Mind::Engine(engine)) => Some(engine),
@@ -209,11 +222,6 @@ impl LocalPlayer {
         !self.has_failed && self.engine().is_some_and(Engine::is_reusable)
     }
 
-    fn has_died(&mut self) -> bool {
-        let ending = self.process().map(|process| process.ending(Duration::ZERO));
-        !matches!(ending, None | Some(Ok(None)))
-    }
-
     fn set_frozen(&mut self, frozen: bool) -> Result<(), Failure> {
         if !self.conditions.freeze || std::mem::replace(&mut self.is_frozen, frozen) == frozen {
             return Ok(());
@@ -225,6 +233,7 @@ impl LocalPlayer {
 
     fn open(&mut self) -> Result<Mind, StartFailure> {
         let (brain, conditions) = (self.brain.clone(), &self.conditions);
+        let startup = self.startup();
         let connection = match &brain.source {
             Source::Broken(cause) => return Err(no_start(cause).into()),
             Source::Builtin(spec) => {
@@ -239,7 +248,7 @@ impl LocalPlayer {
                     tournament: &self.tournament,
                     program,
                     memory: self.host.memory_under(conditions),
-                    startup: conditions.startup,
+                    startup,
                     stopwatch: &self.stopwatch,
                     abort: &self.abort,
                 })?;
@@ -247,7 +256,6 @@ impl LocalPlayer {
                 connection
             }
             Source::Remote(remote) => {
-                let startup = conditions.startup;
                 if !remote.reconnect
                     && let Some(engine) = self.borrow(&remote.address)?
                 {
@@ -259,7 +267,7 @@ impl LocalPlayer {
             }
         };
         let settings = EngineSettings {
-            startup: self.conditions.startup,
+            startup,
             memory: self.conditions.memory,
             log_dialogue: self.conditions.log_dialogue,
             time: self.conditions.time_for(&brain),
@@ -280,150 +288,6 @@ impl LocalPlayer {
             self.stopwatch.adopt();
             (engine.recover() || self.abort.is_triggered()).then_some(engine)
         }))
-    }
-
-    /// Starts the brain unless it runs, and takes it through a step that has the start-up allowance.
-    fn set_up<T>(&mut self, step: impl Fn(&mut Mind) -> Result<T, Failure>) -> Result<T, Failure> {
-        self.abort.check()?;
-        self.set_frozen(false)?;
-        let mind = match self.mind.take() {
-            Some(mind) => mind,
-            None => {
-                self.end();
-                self.start_log.clear();
-                self.open().map_err(|failed| {
-                    self.start_log = failed.log;
-                    failed.failure
-                })?
-            }
-        };
-        // A start that the farm delayed is just given the time back, since no move suffers from it.
-        self.stopwatch.begin(self.conditions.startup, false);
-        let outcome = step(self.mind.insert(mind));
-        self.stopwatch.end(false);
-        let is_new = !self.has_played;
-        self.settle(outcome, is_new)
-    }
-
-    /// Ends an exchange. A brain that has broken a limit fails for that, whatever else it did.
-    fn settle<T>(&mut self, outcome: Result<T, Failure>, meter: bool) -> Result<T, Failure> {
-        let settled = (|| {
-            let is_forfeit = outcome.as_ref().is_err_and(|it| it.reason().is_some());
-            if meter || is_forfeit {
-                self.process().map_or(Ok(()), Process::meter)?;
-            }
-            let value = outcome?;
-            self.set_frozen(true)?;
-            Ok(value)
-        })();
-        self.has_failed |= settled.is_err();
-        settled
-    }
-
-    /// Asks for something on the brain's clock. `took` finds the time in the answer.
-    fn ask<T>(
-        &mut self,
-        turn: &Turn<'_>,
-        question: impl FnOnce(&mut dyn Player) -> Result<T, Failure>,
-        took: impl FnOnce(&mut T) -> &mut Duration,
-    ) -> Result<T, Failure> {
-        self.pending.take().map_or(Ok(()), Err)?;
-        self.set_frozen(false)?;
-        let Some(mind) = &mut self.mind else {
-            return Err(Failure::Void("a move was asked for before the game".into()));
-        };
-        let allowance = turn.limit.saturating_add(turn.margin);
-        let clock = turn.clocks[turn.position.to_move().index()];
-        let is_rest_of_game = clock.is_some_and(|clock| clock.remaining <= turn.limit);
-        self.stopwatch.begin(allowance, is_rest_of_game);
-        let outcome = question(mind.player());
-        let delay = self.stopwatch.end(clock.is_some());
-
-        let mut is_long = false;
-        let outcome = outcome.and_then(|mut answer| {
-            let took = took(&mut answer);
-            let was_in_time = *took <= allowance;
-            *took += delay;
-            is_long = *took >= LONG_MOVE;
-            match was_in_time && *took > allowance {
-                true => Err(self.delayed_by(delay)),
-                false => Ok(answer),
-            }
-        });
-        self.settle(outcome, is_long)
-    }
-
-    fn delayed_by(&self, delay: Duration) -> Failure {
-        let delay = duration_text(Duration::from_millis(delay.as_millis() as u64 + 1));
-        Failure::Void(format!(
-            "{} was late because the worker was suspended or its machine busy for {delay}; \
-             if that is usual, give the worker fewer slots or the tournament a wider margin",
-            self.brain.name
-        ))
-    }
-}
-
-impl Mind {
-    fn player(&mut self) -> &mut dyn Player {
-        match self {
-            Mind::Builtin(player) => player.as_mut(),
-            Mind::Engine(engine) => engine.as_mut(),
-        }
-    }
-}
-
-impl Player for LocalPlayer {
-    fn new_game(&mut self, new: &NewGame<'_>) -> Result<(), Failure> {
-        self.pending = None;
-        self.restart_cause = None;
-        if !self.is_reusable() || self.has_died() {
-            self.end();
-        }
-        let begin = |mind: &mut Mind| mind.player().new_game(new);
-        let may_retry = self.has_played && self.loan.is_none();
-        let mut outcome = self.set_up(begin);
-        if may_retry && outcome.is_err() {
-            // Many brains play only one game in their life, which is no fault.
-            self.restart_cause = outcome.err();
-            self.end();
-            outcome = self.set_up(begin);
-        }
-        self.has_played = true;
-        self.stopwatch.new_game();
-        match outcome {
-            Err(failure) if failure.reason() == Some(Reason::Memory) => {
-                self.pending = Some(failure);
-                Ok(())
-            }
-            outcome => outcome,
-        }
-    }
-
-    fn choose(&mut self, turn: &Turn<'_>) -> Result<Reply, Failure> {
-        self.ask(turn, |player| player.choose(turn), |it| &mut it.took)
-    }
-
-    fn swap2(&mut self, turn: &Turn<'_>) -> Result<Swap2Reply, Failure> {
-        self.ask(turn, |player| player.swap2(turn), |it| &mut it.took)
-    }
-
-    fn game_over(&mut self, side: Side, verdict: Verdict) {
-        if let Some(mind) = &mut self.mind {
-            mind.player().game_over(side, verdict);
-        }
-    }
-
-    fn evidence(&mut self) -> Evidence {
-        let evidence = self.mind.as_mut().map(|mind| mind.player().evidence());
-        let stderr = self.process().map(Process::log);
-        Evidence {
-            stderr: stderr.unwrap_or_else(|| self.start_log.clone()),
-            ..evidence.unwrap_or_default()
-        }
-    }
-
-    fn take_dialogue(&mut self) -> Option<String> {
-        self.mind.as_mut()?.player().take_dialogue()
     }
 }
 

@@ -1,0 +1,102 @@
+/* A native brain that plays its first legal move, and misbehaves as its arguments say:
+ *
+ *   spin=N    keeps N threads spinning         sleep=MS  sleeps before its first move
+ *   burn=MS   computes before its first move   eat=MIB   allocates before its first move
+ *   fat=MIB   allocates as it starts           fork=N    starts N idle children
+ *   port=N    talks on a TCP port              stray=1   leaves its session and only spins
+ *   map=MIB   reserves address space
+ *
+ * Whatever happens, it is gone after five minutes. */
+#include <arpa/inet.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { LIFE = 300 };
+static char **arguments;
+static char *volatile kept;
+
+static long setting(const char *name) {
+    size_t length = strlen(name);
+    for (char **argument = arguments; *argument; argument++)
+        if (!strncmp(*argument, name, length) && (*argument)[length] == '=')
+            return atol(*argument + length + 1);
+    return 0;
+}
+
+static void *spin(void *unused) {
+    for (;;) {}
+    return unused;
+}
+
+static void eat(long mebibytes) {
+    if (!mebibytes) return;
+    kept = malloc(mebibytes << 20);
+    memset(kept, 1, mebibytes << 20);
+}
+
+static long cpu_ms(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return time.tv_sec * 1000 + time.tv_nsec / 1000000;
+}
+
+static void think(void) {
+    eat(setting("eat"));
+    long ms = setting("sleep");
+    nanosleep(&(struct timespec){ms / 1000, ms % 1000 * 1000000}, NULL);
+    for (long end = cpu_ms() + setting("burn"); cpu_ms() < end;) {}
+}
+
+static void serve(long port) {
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_port = htons(port)};
+    address.sin_addr.s_addr = htonl(INADDR_LOOPBACK);
+    int listener = socket(AF_INET, SOCK_STREAM, 0);
+    if (bind(listener, (struct sockaddr *)&address, sizeof address) || listen(listener, 1)) {
+        perror("listen");
+        exit(1);
+    }
+    int connection = accept(listener, NULL, NULL);
+    dup2(connection, 0);
+    dup2(connection, 1);
+}
+
+int main(int count, char **words) {
+    arguments = words + (count > 0);
+    alarm(LIFE);
+    if (setting("stray")) {
+        setsid();
+        signal(SIGTERM, SIG_IGN);
+        signal(SIGHUP, SIG_IGN);
+        spin(NULL);
+    }
+    int reserve = MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE;
+    if (setting("map") && mmap(NULL, setting("map") << 20, PROT_NONE, reserve, -1, 0) == MAP_FAILED)
+        return 1;
+    eat(setting("fat"));
+    for (long child = 0; child < setting("fork"); child++)
+        if (!fork()) return sleep(LIFE);
+    for (long thread = 0; thread < setting("spin"); thread++)
+        pthread_create(&(pthread_t){0}, NULL, spin, NULL);
+    if (setting("port")) serve(setting("port"));
+
+    char line[4096], word[16], first[16], choice[16] = "";
+    int moves = 0;
+    while (fgets(line, sizeof line, stdin) && sscanf(line, "%15s %15s", word, first) == 2) {
+        if (!strcmp(word, "quit")) break;
+        if (!strcmp(word, "legal")) strcpy(choice, first);
+        if (!strcmp(word, "com")) puts("com ok legal");
+        if (strstr("hello game board player name", word)) printf("%s ok\n", word);
+        if (!strcmp(word, "move")) {
+            if (!moves++) think();
+            printf("move %s\n", choice);
+        }
+        fflush(stdout);
+    }
+    return 0;
+}

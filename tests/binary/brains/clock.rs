@@ -1,0 +1,177 @@
+//! What a brain is charged for, and when a late move is not its fault.
+
+use std::os::unix::process::CommandExt;
+use std::process::Command;
+use std::thread::sleep;
+use std::time::Duration;
+
+use rustix::process::kill_process;
+use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
+
+use super::*;
+use crate::harness::{Process, Signal, wait_until};
+
+const ONE_GAME: &str = "run --game tictactoe --games 1 --slots 1";
+/// Half as long again as the second that the brains get where something is suspended.
+const SUSPENSION: Duration = Duration::from_millis(1500);
+
+#[test]
+fn a_coordinator_that_stands_still_costs_instant_brains_no_time() {
+    let lab = Lab::new();
+    actor(&lab, "a");
+    actor(&lab, "b");
+    let mut coordinator = lab.coordinator();
+    let _worker = lab.worker(&lab.token("worker"), "w1", 3);
+    lab.ok("run --game tictactoe --time 1s/move --pace 20ms --games 60 --detach ./a ./b");
+    lab.wait_for_games(1);
+    coordinator.signal(Signal::STOP);
+    sleep(SUSPENSION);
+    coordinator.signal(Signal::CONT);
+    lab.wait_for_games(60);
+    expect_no_forfeit(&lab, 60);
+}
+
+#[test]
+fn each_brain_s_start_has_its_own_allowance() {
+    let lab = Lab::new();
+    lab.script("slow", script("sleep 1.5", ""));
+    lab.script("slower", script("sleep 1.6", ""));
+    lab.ok(format!(
+        "{ONE_GAME} --time 1s/move --startup 3s ./slow ./slower"
+    ));
+    expect_no_forfeit(&lab, 1);
+
+    lab.script("asleep", script("sleep 300", ""));
+    lab.ok(format!("{ONE_GAME} --startup 0.3s ./asleep builtin:random"));
+    expect_forfeit(&lab, "no-start", "allowed for start-up");
+}
+
+#[test]
+fn a_move_inside_the_margin_stands_and_one_past_it_loses() {
+    let lab = Lab::new();
+    actor(&lab, "bot");
+    let run = format!("{ONE_GAME} --time 0.2s/move --margin 0.8s");
+    lab.ok(format!("{run} './bot sleep=700' builtin:random"));
+    expect_no_forfeit(&lab, 1);
+    assert!(games(&lab)[0]["times_ms"][0].as_f64().unwrap() >= 700.0);
+
+    lab.ok(format!("{run} './bot sleep=1300' builtin:random"));
+    expect_forfeit(&lab, "time", "within");
+}
+
+/// Stops a run for [`SUSPENSION`], and with it those of its processes that `others` lists.
+fn suspend(run: &mut Process, others: &[PathBuf], meanwhile: impl FnOnce()) {
+    let signal_others = |signal| {
+        for process in others {
+            // A `sleep` may have ended.
+            let _ = kill_process(pid_of(process), signal);
+        }
+    };
+    run.signal(Signal::STOP);
+    signal_others(Signal::STOP);
+    meanwhile();
+    sleep(SUSPENSION);
+    signal_others(Signal::CONT);
+    run.signal(Signal::CONT);
+}
+
+/// Lets every brain go on that reaches [`PAUSE`], until the run ends.
+fn let_finish(lab: &Lab, mut run: Process) {
+    wait_until("the run ends", || {
+        for process in brain_processes(lab) {
+            let _ = fs::write(process.join("cwd/go"), "");
+        }
+        !run.is_running()
+    });
+    run.wait().expect_code(0);
+}
+
+#[test]
+fn a_worker_that_is_suspended_with_or_without_its_brains_causes_no_forfeit() {
+    std::thread::scope(|scope| {
+        for (at_start, at_move, with_brains) in
+            [("", PAUSE, false), ("", PAUSE, true), (PAUSE, "", true)]
+        {
+            scope.spawn(move || {
+                let lab = Lab::new();
+                lab.script("bot", script(at_start, at_move));
+                let times = "--time 3s/move --startup 3s";
+                let mut run = lab.spawn(format!("{ONE_GAME} {times} ./bot builtin:random"));
+                let folder = paused_brain(&lab);
+                let mut others = brain_processes(&lab);
+                others.retain(|process| with_brains && status(process, "Name") != "sleep");
+                suspend(&mut run, &others, || {
+                    fs::write(folder.join("go"), "").unwrap();
+                    sleep(SUSPENSION + SUSPENSION / 3);
+                });
+                let_finish(&lab, run);
+                expect_no_forfeit(&lab, 1);
+            });
+        }
+    });
+}
+
+#[test]
+fn a_suspended_builtin_brain_neither_forfeits_nor_plays_otherwise() {
+    let play = |is_suspended: bool| {
+        let lab = Lab::new();
+        let mut run = lab.spawn(
+            "run --game reversi --time 1s/move --seed 1 --games 4 --slots 1 \
+             builtin:mcts:playouts=30 builtin:mcts:playouts=31",
+        );
+        lab.wait_for_games(1);
+        if is_suspended && run.is_running() {
+            suspend(&mut run, &[], || {});
+        }
+        run.wait().expect_code(0);
+        expect_no_forfeit(&lab, 4);
+        Vec::from_iter(games(&lab).iter().map(|game| game["moves"].clone()))
+    };
+    assert_eq!(play(true), play(false));
+}
+
+/// Starts a command on one core, in a session of its own so that the kernel shares that evenly.
+fn start_on(core: usize, mut command: Command) -> Process {
+    let mut cores = CpuSet::new();
+    cores.set(core);
+    let pin = move || {
+        rustix::process::setsid()?;
+        Ok(sched_setaffinity(None, &cores)?)
+    };
+    // SAFETY: the closure makes two system calls, and neither allocates nor takes a lock.
+    Process::start(unsafe { command.pre_exec(pin) }, "")
+}
+
+/// A brain that needs half of its time, if it has the core to itself.
+fn thinker(spinning_threads: usize) -> String {
+    let brain = format!("./bot burn=150 spin={spinning_threads}");
+    format!("{ONE_GAME} --time 0.3s/move --startup 60s '{brain}' builtin:random")
+}
+
+#[test]
+#[ignore = "needs a kernel that keeps /proc/PID/schedstat"]
+fn a_brain_that_other_programs_keep_from_the_core_does_not_lose_on_time() {
+    let (lab, core) = (Lab::new(), sched_getcpu());
+    let program = actor(&lab, "bot");
+    let hogs = [(); 4].map(|()| {
+        let mut hog = lab.program(&program);
+        hog.arg("stray=1");
+        start_on(core, hog)
+    });
+    let mut run = start_on(core, lab.command(thinker(0)));
+    run.wait_for_stderr("machine busy");
+    drop(hogs);
+    // If the machine has load of its own, the retries may run out and pause the tournament.
+    run.wait();
+    assert_eq!(incidents(&lab), Vec::<Value>::new());
+}
+
+#[test]
+fn a_brain_that_keeps_itself_from_the_core_does_lose_on_time() {
+    let lab = Lab::new();
+    actor(&lab, "bot");
+    let mut run = start_on(sched_getcpu(), lab.command(thinker(7)));
+    let output = run.wait().expect_code(0);
+    expect_forfeit(&lab, "time", "within");
+    assert!(!output.stderr.contains("machine busy"), "{output}");
+}

@@ -1,0 +1,171 @@
+//! Brains that hang, crash, flood their output or ignore their input.
+
+use std::fs;
+
+use matchfarm_core::limits::MAX_LOG_TAIL;
+
+use super::*;
+use crate::harness::wait_until;
+
+#[test]
+fn a_brain_that_oversleeps_twice_loses_those_games_and_the_workers_go_idle() {
+    let lab = Lab::new();
+    lab.script("sleeper", script("", r#"[ "$games" = 3 ] && sleep 300"#));
+    let _coordinator = lab.coordinator();
+    let mut worker = lab.worker(&lab.token("worker"), "w1", 1);
+    let run =
+        "run --game tictactoe --time 1s/move --startup 60s --games 8 ./sleeper builtin:random";
+    assert_eq!(lab.json(run)["state"], "finished");
+
+    let reasons = reasons(&lab);
+    let count = |reason| reasons.iter().filter(|it| *it == reason).count();
+    assert_eq!((count("time"), count("rules")), (2, 6), "{reasons:?}");
+    wait_until("the brains are gone", || brain_processes(&lab).is_empty());
+    assert!(worker.is_running());
+}
+
+#[test]
+fn only_the_games_in_which_a_brain_kills_itself_are_crashes() {
+    let lab = Lab::new();
+    lab.script(
+        "fragile",
+        script("", r#"[ "$rest" = b2 ] && kill -SEGV $$"#),
+    );
+    lab.ok(format!(
+        "{RUN} --games 30 --seed 1 --slots 3 ./fragile builtin:random"
+    ));
+
+    let games = games(&lab);
+    for game in &games {
+        let moves = items(&game["moves"]);
+        let opponent = usize::from(game["first"] == "fragile");
+        let fatal = moves.iter().position(|it| it == "b2");
+        match fatal.filter(|ply| ply % 2 == opponent) {
+            Some(ply) => assert_eq!(ply + 1, moves.len(), "{game}"),
+            None => assert_eq!(game["reason"], "rules", "{game}"),
+        }
+    }
+    let incidents = incidents(&lab);
+    assert!(games.len() == 30 && (1..30).contains(&incidents.len()));
+    for incident in &incidents {
+        assert_eq!(incident["reason"], "crash");
+        assert!(text(incident, "message").contains("SIGSEGV"), "{incident}");
+    }
+}
+
+#[test]
+fn a_death_is_noticed_although_a_child_holds_the_pipe() {
+    let lab = Lab::new();
+    lab.script("bot", script("sleep 300 &", "echo goodbye >&2; exit 3"));
+    lab.ok("run --game tictactoe --time 600s/move --games 1 ./bot builtin:random");
+    let incident = expect_forfeit(&lab, "crash", "exited with status 3");
+    assert_eq!(incident["stderr"], "goodbye\n");
+}
+
+#[test]
+fn brains_stay_warm_unless_told_to_restart() {
+    for (flag, forfeits) in [("", 1), ("--restart", 0)] {
+        let lab = Lab::new();
+        lab.script("bot", script("", r#"[ "$games" = 2 ] && choice=z9"#));
+        lab.ok(format!("{RUN} --slots 1 ./bot builtin:random {flag}"));
+        assert_eq!(incidents(&lab).len(), forfeits, "{flag}");
+    }
+}
+
+#[test]
+fn a_brain_that_exits_after_each_game_is_started_again_without_blame() {
+    let lab = Lab::new();
+    lab.script("prompt", script("at_result=exit", ""));
+    let linger = "linger() { sleep 0.2; exit; }; at_result=linger";
+    lab.script("lingering", script(linger, ""));
+    lab.ok(format!("{RUN} --games 4 --slots 1 ./prompt ./lingering"));
+    expect_no_forfeit(&lab, 4);
+}
+
+/// The most memory that a process has had, in MiB.
+fn peak_memory(process: &Path) -> u64 {
+    let peak = status(process, "VmHWM");
+    peak.trim_end_matches(" kB").parse::<u64>().unwrap() >> 10
+}
+
+#[test]
+fn a_flood_of_output_blocks_nothing_and_only_its_marked_end_is_kept() {
+    let lab = Lab::new();
+    // The line is far longer than the memory allowed below, and ends only with the brain.
+    let floods = format!(
+        r#"head -c 10000000 /dev/zero | tr '\0' e >&2; echo last >&2
+        if [ "$moves" = 3 ]; then head -c 150000000 /dev/zero; {PAUSE}; exit 1; fi"#
+    );
+    lab.script("flooder", script("", &floods));
+    lab.script("plain", script("", ""));
+    let mut run = lab.spawn("run --game tictactoe --time 600s/move --games 1 ./flooder ./plain");
+
+    let folder = paused_brain(&lab);
+    let worker = PathBuf::from(format!("/proc/{}", run.pid()));
+    assert!(peak_memory(&worker) < 120);
+    let supervisors = processes_named(&lab, "brain-keeper");
+    assert_eq!(supervisors.len(), 2);
+    assert!(supervisors.iter().all(|it| peak_memory(it) < 25));
+    fs::write(folder.join("go"), "").unwrap();
+    run.wait().expect_code(0);
+
+    let incident = expect_forfeit(&lab, "crash", "status 1");
+    let (stderr, dialogue) = (text(&incident, "stderr"), text(&incident, "dialogue"));
+    assert!(stderr.starts_with("[cut") && stderr.ends_with("eelast\n"));
+    assert!(stderr.len() <= MAX_LOG_TAIL && dialogue.len() <= MAX_LOG_TAIL);
+}
+
+#[test]
+fn an_endless_line_does_not_put_off_the_deadline() {
+    let lab = Lab::new();
+    lab.script("bot", script("", "exec cat /dev/zero"));
+    lab.ok("run --game tictactoe --time 0.3s/move --startup 60s --games 1 ./bot builtin:random");
+    expect_forfeit(&lab, "time", "within");
+}
+
+#[test]
+fn a_write_to_a_brain_that_never_reads_times_out() {
+    let lab = Lab::new();
+    // It has every answer ready, and the lists of legal moves on this board soon fill its input.
+    let passes = r#"#!/bin/sh
+printf '%s\n' 'hello ok' 'com ok legal' 'game ok' 'board ok' 'player ok' 'name deaf'
+for row in 1 2 3 4; do for column in a b c d e f g h j k l m n o p q r s t; do
+  echo "move $column$row"
+done; done
+exec sleep 300
+"#;
+    lab.script("deaf", passes);
+    lab.script(
+        "far",
+        script("", "choice=${legal##* }").replace("legal) ", r#"legal) legal=${rest% pass} "#),
+    );
+    lab.ok("run --game go:size=25 --protocol native --time 1s/move --startup 60s --games 1 ./deaf ./far");
+    expect_forfeit(&lab, "time", "did not read its input");
+}
+
+#[test]
+fn no_protocol_sends_an_empty_line() {
+    let lab = Lab::new();
+    let strict = r#"#!/bin/sh
+while IFS= read -r line; do
+  case $line in *[![:space:]]*) printf '%s\n' "$line" ;; *) kill 0 ;; esac
+done | ./matchfarm brain random --protocol "$1"
+"#;
+    lab.script("strict/run", strict);
+    fs::copy(crate::harness::MATCHFARM, lab.path("strict/matchfarm")).unwrap();
+    for (game, protocol) in [
+        ("chess", "uci"),
+        ("gomoku", "gomocup"),
+        ("tictactoe", "native"),
+    ] {
+        let file = format!(
+            "game = '{game}'\ntime = '60s/move'\nstartup = '60s'\nmax_plies = 8\n\
+             openings = 'random:plies=2'\n\
+             [[brain]]\nfolder = 'strict'\ncommand = './run {protocol}'\nprotocol = '{protocol}'\n\
+             [[brain]]\nbuiltin = 'random'\n"
+        );
+        lab.write("cup.toml", file);
+        assert_eq!(lab.json("run cup.toml --slots 1")["games_played"], 2);
+        assert_eq!(incidents(&lab), Vec::<Value>::new(), "{protocol}");
+    }
+}

@@ -1,0 +1,131 @@
+//! Brains as processes: how they start, misbehave and end, and what they may touch.
+
+mod clock;
+mod faults;
+mod runtimes;
+mod sandbox;
+mod starting;
+mod trees;
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::Value;
+use walkdir::WalkDir;
+
+use crate::harness::{Lab, items, wait_for};
+
+/// Allowances that no load uses up, for the tests that are not about time.
+const RUN: &str = "run --game tictactoe --time 60s/move --startup 60s";
+
+/// A native brain that plays its first legal move, which wins for the first side at the 7th ply.
+/// It runs `at_start` once and `at_move` before each answer, with `$games` and `$moves` counted.
+fn script(at_start: &str, at_move: &str) -> String {
+    format!(
+        r#"#!/bin/sh
+games=0
+{at_start}
+while read -r word rest; do
+  case $word in
+    hello | game | board | player) echo "$word ok" ;;
+    com) echo "com ok legal result" ;;
+    name) echo "name bot" ;;
+    new) games=$((games + 1)) moves=0 ;;
+    legal) choice=${{rest%% *}} ;;
+    move)
+      moves=$((moves + 1))
+      {at_move}
+      echo "move $choice" ;;
+    result) ${{at_result:-:}} ;;
+    quit) exit ;;
+  esac
+done
+"#
+    )
+}
+
+/// Shell that marks its working folder and waits there until the test lets it go on.
+const PAUSE: &str = ": > waiting; until [ -e go ]; do sleep 0.02; done";
+
+/// The working folder of a brain that has reached [`PAUSE`].
+fn paused_brain(lab: &Lab) -> PathBuf {
+    let root = lab.data().parent().unwrap().to_owned();
+    wait_for("a brain waits", || {
+        let mut entries = WalkDir::new(&root).into_iter().flatten();
+        let mark = entries.find(|entry| entry.file_name() == "waiting")?;
+        mark.path().parent().map(Path::to_owned)
+    })
+}
+
+/// Compiles `actor.c` as `name`. Its first lines list what it can be told to do.
+fn actor(lab: &Lab, name: &str) -> PathBuf {
+    lab.compile_c(name, include_str!("actor.c"))
+}
+
+fn games(lab: &Lab) -> Vec<Value> {
+    let output = lab.run("export --format jsonl").expect_code(0);
+    output.json_lines()
+}
+
+fn text<'a>(value: &'a Value, key: &str) -> &'a str {
+    value[key]
+        .as_str()
+        .unwrap_or_else(|| panic!("no {key} in {value}"))
+}
+
+fn reasons(lab: &Lab) -> Vec<String> {
+    let games = games(lab);
+    games
+        .iter()
+        .map(|it| text(it, "reason").to_owned())
+        .collect()
+}
+
+fn incidents(lab: &Lab) -> Vec<Value> {
+    items(&lab.json("incidents")).to_vec()
+}
+
+#[track_caller]
+fn expect_no_forfeit(lab: &Lab, games: usize) {
+    assert_eq!(reasons(lab), vec!["rules"; games], "{:#?}", incidents(lab));
+}
+
+/// The one forfeit of the newest tournament, whose message must hold `cause`.
+#[track_caller]
+fn expect_forfeit(lab: &Lab, reason: &str, cause: &str) -> Value {
+    let [incident] = <[Value; 1]>::try_from(incidents(lab)).unwrap();
+    assert_eq!(text(&incident, "reason"), reason, "{incident:#}");
+    assert!(text(&incident, "message").contains(cause), "{incident:#}");
+    incident
+}
+
+/// The living processes that work in one of this lab's caches: its brains and their supervisors.
+fn brain_processes(lab: &Lab) -> Vec<PathBuf> {
+    let root = lab.data().parent().unwrap().canonicalize().unwrap();
+    let is_brain = |process: &PathBuf| {
+        let folder = fs::read_link(process.join("cwd")).unwrap_or_default();
+        folder.starts_with(&root) && folder.iter().any(|part| part == "scratch")
+    };
+    let processes = fs::read_dir("/proc").unwrap().flatten();
+    processes.map(|it| it.path()).filter(is_brain).collect()
+}
+
+/// Those of [`brain_processes`] that have this name.
+fn processes_named(lab: &Lab, name: &str) -> Vec<PathBuf> {
+    let mut processes = brain_processes(lab);
+    processes.retain(|process| status(process, "Name") == name);
+    processes
+}
+
+/// A field of a process's or thread's `status`, or nothing if it has ended.
+fn status(process: &Path, key: &str) -> String {
+    let status = fs::read_to_string(process.join("status")).unwrap_or_default();
+    let mut fields = status.lines().filter_map(|line| line.split_once(':'));
+    let field = fields.find(|(name, _)| *name == key);
+    field.map_or("", |(_, value)| value.trim()).to_owned()
+}
+
+fn pid_of(process: &Path) -> rustix::process::Pid {
+    let number = process.file_name().unwrap().to_str().unwrap();
+    rustix::process::Pid::from_raw(number.parse().unwrap()).unwrap()
+}
