@@ -229,7 +229,7 @@ impl Clerk {
 
     /// Acknowledges nothing and hangs up on every worker. They keep their results and send them again.
     fn fail(&mut self, failure: &Error) {
-        let cause = format!("the coordinator cannot store anything, and keeps trying: {failure}");
+        let cause = format!("the coordinator cannot store anything (is its disk full?): {failure}");
         if self.desk.alarm().is_none() {
             error!("{cause}");
         }

@@ -7,7 +7,9 @@ use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use matchfarm_proto::{JoinUrl, LEASE_PERIOD, v1};
+use rustix::process::Signal;
 use tokio::net::TcpListener;
+use tokio::signal::unix::{SignalKind, signal};
 use tokio::task;
 use tokio_rustls::TlsAcceptor;
 use tokio_util::sync::CancellationToken;
@@ -97,6 +99,8 @@ fn public_address(bound: SocketAddr, advertise: Option<&str>) -> String {
 impl Coordinator {
     pub async fn start(lock: Lock, mode: Mode) -> Result<Self> {
         let folder = lock.folder().clone();
+        // With a handler, a write past `ulimit -f` fails like one to a full disk, and does not kill.
+        drop(signal(SignalKind::from_raw(Signal::XFSZ.as_raw())));
         let options = match &mode {
             Mode::Standing(options) => Some(options),
             Mode::Embedded | Mode::Brief => None,

@@ -2,17 +2,18 @@
 
 mod archive;
 mod books;
+mod check;
 mod corrections;
+mod engines;
+mod farm;
 mod harness;
-mod rules;
+mod play;
 mod real_farm;
 mod results;
+mod rules;
 mod running;
 mod statistics;
 mod tokens;
-mod check;
-mod engines;
-mod play;
 mod examples;
 mod submitting;
 mod refereeing;

@@ -21,6 +21,7 @@ use std::time::{Duration, Instant};
 use serde_json::Value;
 use tempfile::TempDir;
 
+pub use brains::Gate;
 pub use process::{Output, Process};
 pub use rustix::process::Signal;
 

@@ -1,0 +1,91 @@
+//! Killing and suspending everything at random changes no result.
+
+use matchfarm_core::random::Dice;
+use serde_json::Value;
+
+use super::{essence, export};
+use crate::harness::{Lab, Signal, items, wait_until};
+
+fn write_cup(lab: &Lab) {
+    let specs = [
+        "random",
+        "greedy",
+        "search:depth=1",
+        "search:depth=2",
+        "mcts:playouts=8",
+    ];
+    let brains: String = (0..10)
+        .map(|number| {
+            format!(
+                "[[brain]]\nname = 'b{number}'\nbuiltin = '{}'\n",
+                specs[number % specs.len()]
+            )
+        })
+        .collect();
+    let settings = "game = 'tictactoe:size=4,line=3'\nformat = 'groups:size=4,advance=2'\ngames = 4\n\
+                    time = 'depth=4'\nopenings = 'random:plies=2'\nseed = 5\n";
+    lab.write("cup.toml", format!("{settings}{brains}"));
+}
+
+fn outcome(lab: &Lab) -> (Vec<String>, Value, Vec<String>) {
+    let ladder = lab.json("ratings tictactoe:size=4,line=3");
+    let rating = |row: &Value| {
+        ["brain", "rating", "deviation", "games"]
+            .map(|field| row[field].to_string())
+            .join(" ")
+    };
+    (
+        essence(&export(lab)),
+        lab.json("tables"),
+        items(&ladder).iter().map(rating).collect(),
+    )
+}
+
+#[test]
+fn a_groups_tournament_under_random_kills_equals_a_calm_one() {
+    let calm = Lab::new();
+    write_cup(&calm);
+    let total = calm.json("run cup.toml --slots 1")["games_played"]
+        .as_u64()
+        .unwrap();
+
+    let lab = Lab::new();
+    write_cup(&lab);
+    let mut coordinator = lab.coordinator();
+    let url = lab.token("worker");
+    let start = |number: usize| lab.worker(&url, &format!("pc{number}"), 1);
+    let mut workers: Vec<_> = (0..3).map(start).collect();
+    // The pace keeps games in play for the mishaps to hit.
+    lab.ok("run cup.toml --detach --pace 30ms");
+
+    let mut dice = Dice::new(7);
+    let mut mishaps = [0, 1, 2].repeat(3);
+    dice.shuffle(&mut mishaps);
+    let (mut suspended, mut hits) = (None::<usize>, 0);
+    for (step, mishap) in (1..).zip(mishaps) {
+        lab.wait_for_games(total * step / 12);
+        hits += usize::from(lab.json("standings")["state"] == "running");
+        if let Some(sleeper) = suspended.take() {
+            workers[sleeper].signal(Signal::CONT);
+        }
+        let victim = dice.below(workers.len());
+        match mishap {
+            0 => coordinator.restart(),
+            1 => {
+                workers[victim].kill();
+                workers[victim] = start(victim);
+            }
+            _ => {
+                workers[victim].signal(Signal::STOP);
+                suspended = Some(victim);
+            }
+        }
+    }
+    wait_until("the tournament ends", || {
+        lab.json("standings")["state"] == "finished"
+    });
+    assert!(hits > 0, "the tournament was over before any mishap");
+    let (expected, actual) = (outcome(&calm), outcome(&lab));
+    assert_eq!(expected.2.len(), 10);
+    assert_eq!(actual, expected);
+}

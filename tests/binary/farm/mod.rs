@@ -1,0 +1,55 @@
+//! A coordinator and its workers as separate processes, under every mishap that we can cause.
+
+mod access;
+mod chaos;
+mod faults;
+mod impostor;
+mod listener;
+mod namespaces;
+mod relay;
+mod sharing;
+mod tcp_brains;
+
+use serde_json::Value;
+
+use crate::harness::{Lab, items, wait_for};
+
+/// A row of `workers --json`.
+fn worker_named(lab: &Lab, name: &str) -> Value {
+    let find = || {
+        items(&lab.json("workers"))
+            .iter()
+            .find(|worker| worker["name"] == name)
+            .cloned()
+    };
+    wait_for(&format!("worker {name} is listed"), find)
+}
+
+fn export(lab: &Lab) -> Vec<Value> {
+    lab.run("export --format jsonl").expect_code(0).json_lines()
+}
+
+/// What must not depend on who played the games, or when.
+fn essence(games: &[Value]) -> Vec<String> {
+    let fields = [
+        "stage", "first", "second", "start", "moves", "winner", "reason",
+    ];
+    games
+        .iter()
+        .map(|game| fields.map(|field| game[field].to_string()).join(" "))
+        .collect()
+}
+
+/// Waits for the newest tournament, and checks that it ended with `games` games and no forfeit.
+#[track_caller]
+fn expect_clean_finish(lab: &Lab, games: usize) -> Vec<Value> {
+    let document = lab.json("watch");
+    assert_eq!(document["state"], "finished");
+    assert_eq!(document["games_played"], games);
+    let exported = export(lab);
+    assert_eq!(exported.len(), games);
+    for game in &exported {
+        assert_eq!(game["reason"], "rules", "{}", lab.ok("incidents"));
+    }
+    exported
+}

@@ -1,0 +1,140 @@
+//! Three machines as network namespaces of the test's own, joined by veth pairs.
+
+use std::process::Command;
+
+use serde_json::Value;
+
+use super::essence;
+use crate::harness::{Lab, MATCHFARM, Output, Process, Words, find_program, items, wait_until};
+
+const TOURNAMENT: &str = "--game tictactoe --games 60 --seed 3 builtin:random builtin:greedy";
+
+/// A namespace lasts as long as its processes, so nothing is left behind.
+struct Machine<'a> {
+    lab: &'a Lab,
+    holder: Process,
+}
+
+impl<'a> Machine<'a> {
+    fn new(lab: &'a Lab) -> Self {
+        let mut unshare = lab.program(find_program("unshare"));
+        let mut holder = Process::start(
+            unshare.args(["--net", "sh", "-c", "echo ready >&2; exec sleep 600"]),
+            "",
+        );
+        holder.wait_for_stderr("ready");
+        let machine = Self { lab, holder };
+        machine.ip("link set lo up");
+        machine
+    }
+
+    fn pid(&self) -> String {
+        self.holder.pid().as_raw_nonzero().to_string()
+    }
+
+    fn command(&self, program: &str, args: impl Words) -> Command {
+        let mut command = self.lab.program(find_program("nsenter"));
+        command
+            .args(["--net", "--target", &self.pid(), program])
+            .args(args.words());
+        command
+    }
+
+    fn ip(&self, args: impl Words) {
+        Process::start(
+            &mut self.command(find_program("ip").to_str().unwrap(), args),
+            "",
+        )
+        .wait()
+        .expect_code(0);
+    }
+
+    fn spawn(&self, args: impl Words) -> Process {
+        Process::start(&mut self.command(MATCHFARM, args), "")
+    }
+
+    fn run(&self, args: impl Words) -> Output {
+        self.spawn(args).wait().expect_code(0)
+    }
+
+    fn worker(&self, name: &str) -> Value {
+        let workers = self.run("workers --json").json();
+        items(&workers)
+            .iter()
+            .find(|worker| worker["name"] == name)
+            .cloned()
+            .unwrap_or_default()
+    }
+}
+
+#[test]
+#[ignore = "needs root, and iproute2"]
+fn a_link_is_cut_and_healed_between_machines_that_speak_tls() {
+    let lab = Lab::new();
+    let [server, near, far] = [(); 3].map(|()| Machine::new(&lab));
+    server.ip("link add switch type bridge");
+    server.ip("address add 10.77.0.1/24 dev switch");
+    server.ip("link set switch up");
+    for (number, name, machine) in [(2, "near", &near), (3, "far", &far)] {
+        server.ip(format!(
+            "link add {name} type veth peer name eth0 netns {}",
+            machine.pid()
+        ));
+        server.ip(format!("link set {name} master switch up"));
+        machine.ip(format!("address add 10.77.0.{number}/24 dev eth0"));
+        machine.ip("link set eth0 up");
+    }
+    let mut coordinator = server.spawn("coordinator --listen 10.77.0.1:7700");
+    coordinator.listening_address();
+    let url = server
+        .run("token create --role worker")
+        .stdout
+        .trim()
+        .to_owned();
+    assert!(
+        url.contains("@10.77.0.1:7700/"),
+        "the URL must name a certificate"
+    );
+
+    let (unpinned, _) = url.rsplit_once('/').unwrap();
+    near.spawn(["worker", "--coordinator", unpinned])
+        .wait()
+        .expect_code(1)
+        .expect_stderr("unencrypted");
+    // A client that insists on plain HTTP/2 is not even sent the server's settings.
+    let preface = r"exec 3<>/dev/tcp/10.77.0.1/7700; printf 'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n' >&3; head -c 9 <&3 | wc -c";
+    assert_eq!(
+        Process::start(&mut near.command("bash", ["-c", preface]), "")
+            .wait()
+            .stdout
+            .trim(),
+        "0"
+    );
+
+    let join = |machine: &Machine<'_>, name| {
+        machine.spawn(["worker", "--coordinator", &url, "--name", name, "--slots=1"])
+    };
+    let _far_worker = join(&far, "far");
+    server.run(format!("run --detach --pace 40ms {TOURNAMENT}"));
+    wait_until("far is playing", || {
+        server.worker("far")["games"].as_u64() > Some(0)
+    });
+    server.ip("link set far nomaster");
+    wait_until("far is lost", || server.worker("far")["state"] == "lost");
+    let before = server.worker("far")["games"].as_u64();
+    let _near_worker = join(&near, "near");
+    wait_until("near is playing", || {
+        server.worker("near")["games"].as_u64() > Some(0)
+    });
+    server.run("pause 1");
+    server.ip("link set far master switch");
+    wait_until("far is back", || server.worker("far")["state"] == "online");
+    server.run("resume 1");
+    assert_eq!(server.run("watch --json").json()["state"], "finished");
+    assert!(server.worker("far")["games"].as_u64() > before);
+
+    let calm = Lab::new();
+    calm.ok(format!("run {TOURNAMENT}"));
+    let games = server.run("export --format jsonl").json_lines();
+    assert_eq!(essence(&games), essence(&super::export(&calm)));
+}

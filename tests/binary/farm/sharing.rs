@@ -1,0 +1,80 @@
+//! Which games go to which workers, and how tournaments share them.
+
+use super::{expect_clean_finish, export};
+use crate::harness::{Lab, items, wait_until};
+
+const PICKY: &str = "game = 'tictactoe'\n[[brain]]\nbuiltin = 'random'\n[[brain]]\nbuiltin = 'greedy'\n\
+                     [[brain]]\nname = 'picky'\nbuiltin = 'random'\nrequires = ['gpu']\n";
+
+#[test]
+fn games_wait_for_a_worker_that_fits_and_status_says_so() {
+    let lab = Lab::new();
+    let _coordinator = lab.coordinator();
+    let url = lab.token("worker");
+    lab.write("cup.toml", PICKY);
+    lab.ok("run cup.toml --detach");
+    let status_says = |text: &str| {
+        let status = lab.run("status").expect_code(0);
+        (status.stdout + &status.stderr).contains(text)
+    };
+    wait_until("status misses a worker", || {
+        status_says("none is connected")
+    });
+    let _plain = lab.worker(&url, "plain", 1);
+    lab.wait_for_games(2);
+    wait_until("status names the label", || {
+        status_says("no worker fits picky, which requires the label \"gpu\"")
+    });
+    let _equipped = lab.worker_with(&url, "equipped", 1, "--label gpu");
+    for game in expect_clean_finish(&lab, 6) {
+        assert_eq!(
+            game["worker"] == "equipped",
+            game["first"] == "picky" || game["second"] == "picky"
+        );
+    }
+}
+
+#[test]
+fn a_local_run_that_nothing_fits_plays_the_rest_and_then_says_why() {
+    let lab = Lab::new();
+    lab.write("cup.toml", PICKY);
+    lab.run("run cup.toml")
+        .expect_code(1)
+        .expect_stderr("no worker fits picky");
+    assert_eq!(export(&lab).len(), 2);
+    lab.ok("resume 1 --label gpu");
+    expect_clean_finish(&lab, 6);
+}
+
+#[test]
+fn an_endless_tournament_does_not_starve_a_later_one() {
+    let lab = Lab::new();
+    let _coordinator = lab.coordinator();
+    let _worker = lab.worker(&lab.token("worker"), "a", 1);
+    lab.ok(
+        "run --detach --game tictactoe --games 10000000 --priority 3 builtin:random builtin:greedy",
+    );
+    lab.wait_for_games(10);
+    assert_eq!(
+        lab.json("run --game tictactoe --games 20 builtin:random builtin:greedy")["state"],
+        "finished"
+    );
+    assert_eq!(lab.json("standings 1")["state"], "running");
+}
+
+#[test]
+fn workers_of_one_name_are_told_apart() {
+    let lab = Lab::new();
+    let _coordinator = lab.coordinator();
+    let url = lab.token("worker");
+    let _workers = [(); 2].map(|()| lab.worker(&url, "pc", 1));
+    lab.wait_for_workers(2);
+    let workers = lab.json("workers");
+    assert_eq!(
+        items(&workers)
+            .iter()
+            .map(|worker| &worker["name"])
+            .collect::<Vec<_>>(),
+        ["pc", "pc-2"]
+    );
+}
