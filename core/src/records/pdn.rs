@@ -88,6 +88,7 @@ pub(super) fn read(source: &mut Source) -> Option<Result<Draft, ReadError>> {
     };
     Some(tagged.into_draft().map(|mut draft| {
         draft.game = game;
+        draft.names_by_colour = true;
         draft.moves = join_spaced_moves(draft.moves);
         // The last game of a file needs no closing mark.
         draft.is_cut_off = false;

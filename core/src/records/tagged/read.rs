@@ -251,7 +251,6 @@ impl Tagged {
         let reason = filled(REASON_TAG).and_then(|word| word.parse().ok());
         Ok(Draft {
             names: ["White", "Black"].map(|name| filled(name).map(str::to_owned)),
-            names_by_colour: true,
             start: filled("FEN").map(str::to_owned),
             winner: self.winner(),
             reason: reason.or_else(|| read_termination(filled("Termination")?)),
