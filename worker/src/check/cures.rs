@@ -45,7 +45,19 @@ impl Fault {
             true => "start sooner, or raise startup",
             false => "answer within the time that the brain is told, or raise time or margin",
         };
+        let is_binary =
+            last_line.contains(char::REPLACEMENT_CHARACTER) || last_line.contains("\\x");
         Some(match self.reason {
+            Reason::Time | Reason::Protocol if is_binary => {
+                "it writes bytes that are not text, so it may need a flag \
+                to choose the protocol, as gnugo needs --mode gtp"
+                    .to_owned()
+            }
+            Reason::Protocol if self.in_set_up => {
+                "see from its answer what it declines or gets wrong: \
+                the game, its size or rule, an option, or the protocol (docs/engines.md)"
+                    .to_owned()
+            }
             Reason::Time if is_unflushed => format!("{FLUSH}. If it does that already, {slow}"),
             Reason::Time => slow.to_owned(),
             Reason::IllegalMove => "compare its board with the dialogue: it must record its own \

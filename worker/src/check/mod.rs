@@ -184,6 +184,9 @@ impl Examiner<'_> {
                 self.end_process();
                 fault.into_step(name, cures::by_experiment(self.subject))
             }
+            Err(fault) if self.steps.iter().any(|step| step.detail == fault.message) => {
+                Step::new(name, Status::Failed, fault.message)
+            }
             Err(fault) => fault.into_step(name, None),
         }
     }

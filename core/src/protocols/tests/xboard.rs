@@ -220,3 +220,15 @@ fn thinking_lines_of_every_make_are_read() {
         assert_eq!(session.evaluation(), expected, "{line}");
     }
 }
+
+#[test]
+fn features_that_were_held_back_still_count() {
+    let script = format!(
+        "{HELLO}\n{NEW_GAME}\n> st 1\n< Chess\n< feature ping=1\n> accepted ping\n> ping 1
+         wait 900\n< feature usermove=1\n> accepted usermove\n< pong 1\n< pong 1
+         ...\n> usermove e2e4\n> go\n< feature done=1\n< 1. ... b8c6"
+    );
+    let mut session = Session::new(&brain(ProtocolKind::Xboard), "chess", "1s/move", &script);
+    session.begin("").unwrap();
+    assert_eq!(session.answer("e2e4").unwrap(), "b8c6");
+}

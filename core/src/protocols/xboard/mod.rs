@@ -1,6 +1,7 @@
 //! XBoard's Chess Engine Communication Protocol, versions 1 and 2.
 
 mod features;
+mod lines;
 
 use std::time::Duration;
 
@@ -11,14 +12,15 @@ use super::options::OptionKind;
 use super::times::{node_limit, whole_seconds};
 use super::transcript::excerpt;
 use super::words::{first_word, pairs};
-use super::{Choice, Description, Protocol, Setup, broken, illegal, wrong_game};
-use crate::game::{Move, MoveError, Position, Side, Winner};
+use super::{Choice, Description, Protocol, Setup, broken, wrong_game};
+use crate::game::{Position, Side, Winner};
 use crate::games::chess::{Chess, ChessPosition};
 use crate::games::downcast_game;
-use crate::played::{Evaluation, Score, Verdict};
+use crate::played::Verdict;
 use crate::player::{Action, Failure, NewGame, Turn};
 use crate::time_control::{BACKSTOP, TimeControl};
 use features::Features;
+use lines::{claim, evaluation, is_routine, move_in, objection, read_move, refused_move, thinking};
 
 pub(super) const DESCRIPTION: Description = Description {
     games: Some(&["chess", "chess960"]),
@@ -48,8 +50,6 @@ const FEATURE_WAIT: Duration = Duration::from_secs(2);
 const OBJECTION_WAIT: Duration = Duration::from_millis(300);
 /// Megabytes for an engine that asks for `memory`, unless an option says otherwise.
 const DEFAULT_MEMORY: u64 = 64;
-/// Scores from here on count the moves to mate.
-const MATE: i32 = 100_000;
 
 struct Xboard {
     setup: Setup,
@@ -66,73 +66,6 @@ struct EnginesGame {
     plies: usize,
     /// It has had `go`, and now answers each move unasked.
     is_playing: bool,
-}
-
-/// What a line such as `Illegal move:e2e5` or `Error (unknown command): sd` objects to.
-fn objection(line: &str) -> Option<&str> {
-    let (complaint, subject) = line.rsplit_once(':')?;
-    let (word, _) = first_word(complaint);
-    let objects = ["illegal", "invalid", "error"]
-        .iter()
-        .any(|w| word.eq_ignore_ascii_case(w));
-    objects.then(|| subject.trim().trim_start_matches("usermove "))
-}
-
-fn refused_move(line: &str) -> Failure {
-    broken(format!("it refused a legal move: \"{}\"", excerpt(line)))
-}
-
-/// The move in `move M`, or in the old form `12. ... M`.
-fn move_in(line: &str) -> Option<&str> {
-    let mut words = line.split_whitespace();
-    match (words.next()?, words.next()?) {
-        ("move", text) => Some(text),
-        (number, "...") if number.trim_end_matches('.').parse::<u32>().is_ok() => words.next(),
-        _ => None,
-    }
-}
-
-/// Engines answer in coordinates or SAN, whatever was agreed.
-fn read_move(position: &ChessPosition, text: &str) -> Result<Move, Failure> {
-    let text = excerpt(text);
-    let read = position.parse_move(&text).or_else(|error| match error {
-        MoveError::Unreadable { .. } => position.parse_san(&text),
-        // As in XBoard itself, a promotion that names no piece makes a queen.
-        MoveError::Illegal { .. } => position.parse_move(&format!("{text}q")).or(Err(error)),
-    });
-    read.map_err(illegal)
-}
-
-/// The depth and score of a line of thinking: `depth score time nodes pv`.
-fn thinking(line: &str) -> Option<(u32, i32)> {
-    let mut words = line.split_whitespace();
-    let depth = words
-        .next()?
-        .trim_end_matches(['.', '&', '+', '-'])
-        .parse()
-        .ok()?;
-    let score = words.next()?.parse().ok()?;
-    words.next()?.parse::<f64>().ok()?;
-    Some((depth, score))
-}
-
-fn evaluation(depth: u32, score: i32) -> Evaluation {
-    let score = match score {
-        _ if score > MATE => Score::mate_in_moves(score - MATE),
-        _ if score < -MATE => Score::mate_in_moves(score + MATE),
-        _ => Score::Centi(score),
-    };
-    Evaluation { score, depth }
-}
-
-/// The winner that a line such as `1-0 {White mates}` claims.
-fn claim(line: &str) -> Option<Winner> {
-    match line.split([' ', '{']).next()? {
-        "1-0" => Some(Winner::First),
-        "0-1" => Some(Winner::Second),
-        "1/2-1/2" => Some(Winner::Draw),
-        _ => None,
-    }
 }
 
 /// Times go in whole seconds, which is all that some engines can read.
@@ -171,19 +104,21 @@ impl Xboard {
             };
             if let ("feature", list) = first_word(line) {
                 let list = list.to_owned();
-                for (key, value) in pairs(&list) {
-                    let verdict = if self.features.set(key, value) {
-                        "accepted"
-                    } else {
-                        "rejected"
-                    };
-                    channel.say(format_args!("{verdict} {key}"));
-                }
-                channel.send()?;
+                self.take_features(channel, &list)?;
             }
             until.get_or_insert(channel.patience(FEATURE_WAIT));
         }
         Ok(())
+    }
+
+    fn take_features(&mut self, channel: &mut Channel, list: &str) -> Result<(), Failure> {
+        for (key, value) in pairs(list) {
+            match self.features.set(key, value) {
+                true => channel.say(format_args!("accepted {key}")),
+                false => channel.say(format_args!("rejected {key}")),
+            }
+        }
+        channel.send()
     }
 
     fn set_options(&self, channel: &mut Channel) {
@@ -247,6 +182,15 @@ impl Xboard {
             }
             if found.is_none() && objection(line).is_some_and(&matters) {
                 found = Some(line.to_owned());
+            }
+            // GNU Chess holds its features back until more input comes.
+            if let ("feature", list) = first_word(line) {
+                let (list, had_ping) = (list.to_owned(), self.features.ping);
+                self.take_features(channel, &list)?;
+                if self.features.ping && !had_ping {
+                    channel.say(format_args!("ping {}", self.pings));
+                    channel.send()?;
+                }
             }
         }
         Ok(found)
@@ -384,25 +328,6 @@ impl Xboard {
             }
         }
     }
-}
-
-/// Lines that an engine may send at any time, and that cannot have been meant as a move.
-fn is_routine(line: &str) -> bool {
-    let is_echo = first_word(line)
-        .0
-        .trim_end_matches('.')
-        .parse::<u32>()
-        .is_ok();
-    let openers = [
-        "#",
-        "tell",
-        "offer draw",
-        "pong",
-        "feature",
-        "Hint",
-        "My move is",
-    ];
-    is_echo || objection(line).is_some() || openers.iter().any(|start| line.starts_with(start))
 }
 
 impl Protocol for Xboard {
