@@ -96,3 +96,17 @@ fn a_search_begun_while_idle_is_no_move_and_a_needless_pass_is_illegal() {
     session.begin("").unwrap();
     assert_forfeit(session.answer(""), Reason::IllegalMove, "pass");
 }
+
+#[test]
+fn edax_may_build_its_book_before_it_listens() {
+    let script = "
+        > nboard 2\n> set depth 4\n> ping 1\nwait 3724
+        < 19@73%  +00        0:03.724      48765518   13094930 d3 C3 c4 E3 f3 D6 c6 C5 e6
+        < set myname Edax4\n< pong 1\n> ping 2\n< pong 2\n...\n> go
+        < status Edax is thinking\n< nodestats 142 0.00\n< === d3 0.00 0.0\n< status Edax is waiting";
+    let mut session = Session::new(&brain(ProtocolKind::Nboard), "reversi", "depth=4", script);
+    assert_eq!(session.engine.greet().unwrap().unwrap(), "Edax4");
+    session.begin("").unwrap();
+    assert_eq!(session.answer("").unwrap(), "d3");
+    assert_eq!(session.took_ms(), 0);
+}
