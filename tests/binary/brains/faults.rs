@@ -1,11 +1,9 @@
 //! Brains that hang, crash, flood their output or ignore their input.
 
-use std::fs;
-
 use matchfarm_core::limits::MAX_LOG_TAIL;
 
 use super::*;
-use crate::harness::wait_until;
+use crate::harness::{MATCHFARM, wait_until};
 
 #[test]
 fn a_brain_that_oversleeps_twice_loses_those_games_and_the_workers_go_idle() {
@@ -127,17 +125,18 @@ fn an_endless_line_does_not_put_off_the_deadline() {
 fn a_write_to_a_brain_that_never_reads_times_out() {
     let lab = Lab::new();
     // It has every answer ready, and the lists of legal moves on this board soon fill its input.
-    let passes = r#"#!/bin/sh
+    let deaf = r#"#!/bin/sh
 printf '%s\n' 'hello ok' 'com ok legal' 'game ok' 'board ok' 'player ok' 'name deaf'
 for row in 1 2 3 4; do for column in a b c d e f g h j k l m n o p q r s t; do
   echo "move $column$row"
 done; done
 exec sleep 300
 "#;
-    lab.script("deaf", passes);
+    lab.script("deaf", deaf);
+    // The opponent plays from the far end of the board.
     lab.script(
         "far",
-        script("", "choice=${legal##* }").replace("legal) ", r#"legal) legal=${rest% pass} "#),
+        script("", "legal=${legal% pass}; choice=${legal##* }"),
     );
     lab.ok("run --game go:size=25 --protocol native --time 1s/move --startup 60s --games 1 ./deaf ./far");
     expect_forfeit(&lab, "time", "did not read its input");
@@ -146,26 +145,29 @@ exec sleep 300
 #[test]
 fn no_protocol_sends_an_empty_line() {
     let lab = Lab::new();
-    let strict = r#"#!/bin/sh
+    let strict = format!(
+        r#"#!/bin/sh
 while IFS= read -r line; do
   case $line in *[![:space:]]*) printf '%s\n' "$line" ;; *) kill 0 ;; esac
-done | ./matchfarm brain random --protocol "$1"
-"#;
-    lab.script("strict/run", strict);
-    fs::copy(crate::harness::MATCHFARM, lab.path("strict/matchfarm")).unwrap();
+done | '{MATCHFARM}' brain random --protocol "$1"
+"#
+    );
+    lab.script("strict", strict);
     for (game, protocol) in [
-        ("chess", "uci"),
-        ("gomoku", "gomocup"),
         ("tictactoe", "native"),
+        ("gomoku", "gomocup"),
+        ("chess", "uci"),
+        ("chess", "xboard"),
+        ("go", "gtp"),
+        ("reversi", "nboard"),
+        ("draughts", "hub"),
     ] {
-        let file = format!(
-            "game = '{game}'\ntime = '60s/move'\nstartup = '60s'\nmax_plies = 8\n\
-             openings = 'random:plies=2'\n\
-             [[brain]]\nfolder = 'strict'\ncommand = './run {protocol}'\nprotocol = '{protocol}'\n\
-             [[brain]]\nbuiltin = 'random'\n"
-        );
-        lab.write("cup.toml", file);
-        assert_eq!(lab.json("run cup.toml --slots 1")["games_played"], 2);
+        let run = lab.json(format!(
+            "run --game {game} --time 60s/move --startup 60s --max-plies 8 --slots 1 \
+             --openings random:plies=2 --protocol {protocol} --allow-read '{MATCHFARM}' \
+             './strict {protocol}' builtin:random"
+        ));
+        assert_eq!(run["games_played"], 2);
         assert_eq!(incidents(&lab), Vec::<Value>::new(), "{protocol}");
     }
 }

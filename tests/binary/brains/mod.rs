@@ -31,7 +31,7 @@ while read -r word rest; do
     com) echo "com ok legal result" ;;
     name) echo "name bot" ;;
     new) games=$((games + 1)) moves=0 ;;
-    legal) choice=${{rest%% *}} ;;
+    legal) legal=$rest choice=${{rest%% *}} ;;
     move)
       moves=$((moves + 1))
       {at_move}

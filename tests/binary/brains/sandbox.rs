@@ -50,10 +50,13 @@ fn probe(user: User, flags: &str, port: &str) -> BTreeSet<String> {
     let mut shell = lab.program("/bin/sh");
     let mut binary = PathBuf::from(MATCHFARM);
     if matches!(user, User::Unprivileged) && rustix::process::geteuid().is_root() {
-        // The build folder may be out of that user's reach.
-        binary = lab.script("matchfarm", fs::read(MATCHFARM).unwrap());
         for entry in WalkDir::new(&root) {
             std::os::unix::fs::chown(entry.unwrap().path(), Some(NOBODY), Some(NOBODY)).unwrap();
+        }
+        // The build folder may be out of that user's reach.
+        binary = lab.path("matchfarm");
+        if fs::hard_link(MATCHFARM, &binary).is_err() {
+            lab.script(&binary, fs::read(MATCHFARM).unwrap());
         }
         shell.uid(NOBODY).gid(NOBODY);
     }

@@ -98,7 +98,7 @@ fn freeze_suspends_every_thread_of_the_brain_that_is_not_on_move() {
 fn a_brain_that_passes_a_limit_is_told_which_and_its_opponent_is_unharmed() {
     let lab = Lab::new();
     actor(&lab, "bot/actor");
-    lab.script("bot/twins", script("", "").replace("games=0", TWINS));
+    lab.script("bot/twins", script(TWINS, ""));
     for (command, cause) in [
         ("./actor eat=100", "MiB of memory; the limit is 48 MiB"),
         ("./actor fat=100", "MiB of memory; the limit is 48 MiB"),
@@ -123,8 +123,7 @@ fn address_space_and_pages_shared_by_a_fork_are_not_held_against_a_brain() {
 }
 
 /// Two children that are each within the limit, and ready before their parent answers.
-const TWINS: &str = r#"games=0
-for twin in 1 2; do
+const TWINS: &str = r#"for twin in 1 2; do
   { echo hello msg; sleep 300; } | ./actor fat=30 > "$twin" &
   until [ -s "$twin" ]; do sleep 0.02; done
 done"#;

@@ -1,7 +1,7 @@
 //! Slots with brains that need no process: built-in ones, and remote ones served by threads.
 
 use std::io::{BufRead, BufReader, Write};
-use std::net::{TcpListener, TcpStream};
+use std::net::{SocketAddr, TcpListener, TcpStream};
 use std::sync::mpsc::{Receiver, channel};
 use std::thread;
 
@@ -19,6 +19,16 @@ fn host() -> Arc<Host> {
 
 fn builtin(spec: &str) -> Source {
     Source::Builtin(spec.to_owned())
+}
+
+fn remote(address: SocketAddr, reconnect: bool) -> Source {
+    Source::Remote(Remote {
+        address: address.to_string(),
+        capacity: 1,
+        reconnect,
+        machine: None,
+        ask_name: false,
+    })
 }
 
 /// A game of `first` against a random mover.
@@ -51,7 +61,7 @@ enum Conduct {
     Close,
 }
 
-/// Plays the first legal move, and passes on every line that it hears.
+/// Plays the first legal move, as far as `conduct` lets it.
 fn converse(stream: TcpStream, mut conduct: impl FnMut(&str) -> Conduct) {
     let mut choice = String::new();
     for line in BufReader::new(&stream).lines().map_while(Result::ok) {
@@ -83,13 +93,7 @@ fn serve(
     mut conduct: impl FnMut(&str) -> Conduct + Send + 'static,
 ) -> (Source, Receiver<String>) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-    let source = Source::Remote(Remote {
-        address: listener.local_addr().unwrap().to_string(),
-        capacity: 1,
-        reconnect,
-        machine: None,
-        ask_name: false,
-    });
+    let source = remote(listener.local_addr().unwrap(), reconnect);
     let (tell, heard) = channel();
     thread::spawn(move || {
         for stream in listener.incoming().take(connections) {
@@ -183,14 +187,10 @@ fn a_brain_that_nobody_serves_does_not_start() {
     use rustix::net::{AddressFamily, SocketType, bind, getsockname, socket};
     // Bound but not listening: the port is ours, and refuses.
     let socket = socket(AddressFamily::INET, SocketType::STREAM, None).unwrap();
-    bind(&socket, &std::net::SocketAddr::from(([127, 0, 0, 1], 0))).unwrap();
-    let address = std::net::SocketAddr::try_from(getsockname(&socket).unwrap()).unwrap();
-    let (Source::Remote(mut remote), _) = serve(0, true, |_| Conduct::Answer) else {
-        unreachable!("a served brain is remote");
-    };
-    remote.address = address.to_string();
+    bind(&socket, &SocketAddr::from(([127, 0, 0, 1], 0))).unwrap();
+    let address = SocketAddr::try_from(getsockname(&socket).unwrap()).unwrap();
     let startup = Duration::from_millis(200);
-    let job = job(Source::Remote(remote), |it| it.startup = startup);
+    let job = job(remote(address, true), |it| it.startup = startup);
     let played = play(&mut host().slot(0), &job);
     assert_eq!(played.verdict.reason, Reason::NoStart);
     assert!(played.incidents[0].message.contains("refused"));
