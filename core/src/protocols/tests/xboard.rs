@@ -112,16 +112,20 @@ fn a_position_goes_by_setboard_or_else_by_edit() {
 }
 
 #[test]
-fn chess960_castles_as_o_o() {
+fn chess960_castles_as_o_o_unless_the_engine_refuses_that() {
     let fen = "1r2k2r/8/8/8/8/8/8/1R4KR w KQkq - 0 1";
-    let script = format!(
-        "{HELLO}\n< feature ping=1 setboard=1 variants=\"chess,fischerandom\" done=1
-         ...\n> new\n> variant fischerandom\n...\n> setboard {fen}\n> ping 1\n< pong 1
-         ...\n> O-O\n> go\n< move O-O-O"
-    );
-    let mut able = Session::new(&brain(ProtocolKind::Xboard), "chess960", "1s/move", &script);
-    able.begin(&format!("{fen}\t")).unwrap();
-    assert_eq!(able.answer("g1h1").unwrap(), "e8b8");
+    let fairy_stockfish = ("< Error (unkown command): O-O", "g1h1", "e8b8");
+    for (objection, sent, answer) in [("", "O-O", "O-O-O"), fairy_stockfish] {
+        let script = format!(
+            "{HELLO}\n< feature ping=1 setboard=1 variants=\"chess,fischerandom\" done=1
+             ...\n> O-O\n{objection}\n> ping 1\n< pong 1
+             > new\n> variant fischerandom\n...\n> setboard {fen}\n> ping 2\n< pong 2
+             ...\n> {sent}\n> go\n< move {answer}"
+        );
+        let mut able = Session::new(&brain(ProtocolKind::Xboard), "chess960", "1s/move", &script);
+        able.begin(&format!("{fen}\t")).unwrap();
+        assert_eq!(able.answer("g1h1").unwrap(), "e8b8");
+    }
 
     let script = format!("{HELLO}\n< feature setboard=1 variants=\"normal\" done=1\n...");
     let mut unable = Session::new(&brain(ProtocolKind::Xboard), "chess960", "1s/move", &script);

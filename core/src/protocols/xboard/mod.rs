@@ -38,6 +38,7 @@ pub(super) const DESCRIPTION: Description = Description {
             setup,
             features: Features::default(),
             depth_command: None,
+            castles_by_name: false,
             pings: 0,
             game: None,
         })
@@ -56,6 +57,8 @@ struct Xboard {
     features: Features,
     /// `sd` or `depth`, once it is known which of them the engine takes.
     depth_command: Option<&'static str>,
+    /// In chess960 it takes `O-O`, and not the king moving onto its rook.
+    castles_by_name: bool,
     pings: u64,
     game: Option<EnginesGame>,
 }
@@ -217,6 +220,17 @@ impl Xboard {
         ))
     }
 
+    /// Whether the engine takes `O-O` in chess960, as the protocol says and Fairy-Stockfish does not.
+    fn try_castling(&mut self, channel: &mut Channel) -> Result<bool, Failure> {
+        for command in ["new", "variant fischerandom", "force"] {
+            channel.say(command);
+        }
+        channel.say("setboard 4k3/p7/8/8/8/8/8/4K2R w K - 0 1");
+        self.say_move(channel, "O-O");
+        let objection = self.synchronise(channel, |subject| subject == "O-O")?;
+        Ok(objection.is_none())
+    }
+
     fn set_position(&self, channel: &mut Channel, position: &ChessPosition) {
         if self.features.setboard {
             return channel.say(format_args!("setboard {}", position.fen()));
@@ -259,7 +273,7 @@ impl Xboard {
         let mut sent = Vec::new();
         for text in moves.iter().skip(game.plies) {
             let legal = game.position.parse_move(text).map_err(Failure::void)?;
-            let san = (self.features.san || self.is_chess960()).then(|| game.position.san(legal));
+            let san = (self.features.san || self.castles_by_name).then(|| game.position.san(legal));
             let spelled = match san {
                 Some(san) if self.features.san => san,
                 Some(san) if san.starts_with("O-O") => san.replace(['+', '#'], ""),
@@ -342,6 +356,9 @@ impl Protocol for Xboard {
             ));
         }
         self.set_options(channel);
+        if self.is_chess960() {
+            self.castles_by_name = self.try_castling(channel)?;
+        }
         Ok(self.features.name.clone())
     }
 
