@@ -31,8 +31,9 @@ pub type WorkerStream = stream::UnboundedSender<Result<v1::WorkResponse, Status>
 
 /// Answers a call once the commit has succeeded, or with why it failed.
 type Answer = Box<dyn FnOnce(Option<&str>) + Send>;
-/// Returns its answer, and any failure of the store that it met.
-type Call = Box<dyn FnOnce(&mut Dispatcher) -> (Answer, Option<Error>) + Send>;
+/// Returns its answer, and any failure of the store that it met. In a batch that has failed
+/// already it gets no dispatcher.
+type Call = Box<dyn FnOnce(Option<&mut Dispatcher>) -> (Answer, Option<Error>) + Send>;
 
 pub enum Event {
     Connected(Connection, WorkerStream),
@@ -96,9 +97,9 @@ impl Desk {
     ) -> Result<T> {
         let (reply, answered) = oneshot::channel();
         self.post(Event::Call(Box::new(move |dispatcher| {
-            let (outcome, failure) = match work(dispatcher) {
-                Err(error) if !error.is_refusal() => (Err(closing()), Some(error)),
-                outcome => (outcome, None),
+            let (outcome, failure) = match dispatcher.map(work) {
+                Some(Err(error)) if !error.is_refusal() => (Err(closing()), Some(error)),
+                outcome => (outcome.unwrap_or_else(|| Err(closing())), None),
             };
             let answer = move |failure: Option<&str>| {
                 let _ = reply
@@ -174,7 +175,8 @@ impl Clerk {
         }
     }
 
-    /// After a failure nothing more is applied, since the batch is going to be rolled back.
+    /// After a failure nothing more is applied. SQLite may have ended the transaction by itself,
+    /// and would then commit each further statement alone.
     fn handle(&mut self, event: Event, so_far: Result<()>) -> Result<()> {
         match (event, so_far) {
             (Event::Connected(connection, stream), so_far) => {
@@ -182,7 +184,7 @@ impl Clerk {
                 so_far
             }
             (Event::Call(call), so_far) => {
-                let (answer, failure) = call(&mut self.dispatcher);
+                let (answer, failure) = call(so_far.is_ok().then_some(&mut self.dispatcher));
                 self.answers.push(answer);
                 so_far.and(failure.map_or(Ok(()), Err))
             }
@@ -245,5 +247,36 @@ impl Clerk {
             let _ = stream.send(Err(Status::unavailable(&cause)));
         }
         thread::sleep(RETRY_PAUSE);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::files::Files;
+    use crate::store::{Setting, Store};
+
+    #[tokio::test]
+    async fn a_call_that_is_told_of_a_failure_has_stored_nothing() {
+        let (store, files) = (Store::in_memory().unwrap(), Files::new("unused".into()));
+        let origin = Instant::now();
+        let dispatcher = Dispatcher::new(store, files, false, [0; 32], now_since(origin));
+        let (desk, thread) = Desk::open(dispatcher.unwrap(), origin);
+        let (both_are_posted, wait) = mpsc::channel();
+        let failing = desk.call(move |dispatcher| -> Result<()> {
+            wait.recv().unwrap();
+            // As SQLite does on a full disk.
+            dispatcher.store().roll_back()?;
+            Err(Error::damaged("no room"))
+        });
+        let writing = desk.call(|dispatcher| dispatcher.store().set(Setting::Address, Some("a")));
+        let posted = async { both_are_posted.send(()).unwrap() };
+        let (failed, written, ()) = tokio::join!(biased; failing, writing, posted);
+        assert!(failed.unwrap_err().to_string().contains("no room"));
+        let stored = desk.call(|dispatcher| dispatcher.store().setting(Setting::Address));
+        // On a slow machine the two calls may fall into different batches.
+        assert_eq!(stored.await.unwrap().is_some(), written.is_ok());
+        desk.post(Event::Close);
+        thread.join().unwrap();
     }
 }

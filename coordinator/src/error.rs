@@ -20,7 +20,7 @@ pub enum Error {
     /// Trying again later may help.
     #[error("{0}")]
     Unavailable(String),
-    #[error("the database failed: {0}")]
+    #[error("the database failed: {}{}", .0, hint_at_room(.0))]
     Database(rusqlite::Error),
     /// Something stored cannot be read back.
     #[error("the database is damaged: {0}")]
@@ -33,6 +33,14 @@ pub enum Error {
     File { path: PathBuf, cause: io::Error },
     #[error("{0}")]
     Listen(String),
+}
+
+/// Even reading needs room, for the index of the write-ahead log.
+fn hint_at_room(error: &rusqlite::Error) -> &'static str {
+    match error.sqlite_error().map(|error| error.extended_code) {
+        Some(rusqlite::ffi::SQLITE_IOERR_SHMSIZE) => " (is the data folder's disk full?)",
+        _ => "",
+    }
 }
 
 impl Error {
