@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
+use anyhow::{Context, anyhow, bail};
 use matchfarm_coordinator::{Coordinator, DataFolder, Lock, Mode, Notice};
 use matchfarm_proto::v1::{AttachRequest, AttachResponse};
 use matchfarm_proto::{Client, JoinUrl};
@@ -192,19 +192,42 @@ impl Farm {
         }
     }
 
+    /// Returns only if a part of the farm that lives in this process has ended before its time.
+    pub async fn breakdown(&self) -> anyhow::Error {
+        let Link::Host(coordinator, Some(worker)) = &self.link else {
+            return std::future::pending().await;
+        };
+        let part = tokio::select! {
+            () = coordinator.failed() => "scheduler",
+            () = worker.gone() => "worker",
+        };
+        anyhow!(
+            "this run's {part} has stopped; nothing stored is lost, and `matchfarm resume` carries on"
+        )
+    }
+
     /// An embedded coordinator first waits for the other runs that are attached to it.
     pub async fn close(self) {
-        drop(self.client);
-        match self.link {
-            Link::Standing | Link::Guest { .. } => {}
-            Link::Reader(reader, _) => reader.stop().await,
-            Link::Host(coordinator, worker) => {
+        if let Link::Host(coordinator, _) = &self.link {
+            let outlast = async {
                 let alone =
                     tokio::time::timeout(SHORT_WAIT / 10, coordinator.outlast_attachments());
                 if alone.await.is_err() {
                     output::note("Staying to play for the other runs on this data folder.");
                     coordinator.outlast_attachments().await;
                 }
+            };
+            tokio::select! {
+                () = outlast => {}
+                // One of the others then takes over.
+                _ = self.breakdown() => {}
+            }
+        }
+        drop(self.client);
+        match self.link {
+            Link::Standing | Link::Guest { .. } => {}
+            Link::Reader(reader, _) => reader.stop().await,
+            Link::Host(coordinator, worker) => {
                 if let Some(worker) = worker {
                     worker.hand_back().await;
                 }

@@ -81,6 +81,11 @@ impl LocalWorker {
         Ok((&mut self.task).await??)
     }
 
+    /// Returns once the worker has stopped taking games, and leaves the outcome for `ended`.
+    pub async fn gone(&self) {
+        self.wishes.closed().await;
+    }
+
     /// Breaks off the games in play, and sends the results of those that have ended.
     pub async fn hand_back(mut self) {
         self.wish(Wish::HandBack);

@@ -112,7 +112,11 @@ impl Follower<'_> {
     async fn wait(&self, farm: &mut Farm, id: u64) -> anyhow::Result<Standings> {
         let mut meter = Meter::new();
         loop {
-            match self.watch(farm, id, &mut meter).await {
+            let outcome = tokio::select! {
+                outcome = self.watch(farm, id, &mut meter) => outcome,
+                error = farm.breakdown() => Err(error),
+            };
+            match outcome {
                 Err(error) if is_outage(&error) => self.reconnect(farm, id, &meter).await?,
                 outcome => return outcome,
             }

@@ -423,7 +423,12 @@ impl Ledger {
         self.leases.is_empty()
     }
 
-    /// Leases can come and go between two looks at `is_empty`.
+    /// Nothing is in play or waiting, though results may be unconfirmed.
+    pub fn is_idle(&self) -> bool {
+        self.leases.values().all(|lease| lease.is_released)
+    }
+
+    /// Leases can come and go between two looks at `is_idle`.
     pub fn tickets_taken(&self) -> u64 {
         self.tickets_taken
     }

@@ -20,6 +20,8 @@ use crate::slots::play_until_closed;
 const TICK: Duration = Duration::from_millis(100);
 /// How long finished games get to reach the coordinator when the worker must go at once.
 const LAST_CHANCE: Duration = Duration::from_secs(3);
+/// How long they get when it has drained, which allows for a restart of the coordinator.
+const RECEIPT_WAIT: Duration = Duration::from_secs(30);
 /// Supervisors end the brains of a slot that takes longer than this to stop.
 const SLOT_WAIT: Duration = Duration::from_secs(3);
 
@@ -118,23 +120,24 @@ async fn supervise(
     let (mut last_busy, mut give_up) = (Instant::now(), None);
     let mut tickets_seen = 0;
     loop {
-        let (is_empty, tickets) = {
+        let (is_empty, is_idle, tickets) = {
             let mut ledger = shared.ledger();
             ledger.check_lapse(now());
-            (ledger.is_empty(), ledger.tickets_taken())
+            (ledger.is_empty(), ledger.is_idle(), ledger.tickets_taken())
         };
-        if !is_empty || tickets != tickets_seen {
+        if !is_idle || tickets != tickets_seen {
             (last_busy, tickets_seen) = (Instant::now(), tickets);
         }
         let wish = *wishes.borrow_and_update();
+        let idle_for = last_busy.elapsed();
+        let has_idled_out = exit_when_idle.is_some_and(|limit| idle_for > limit);
         if wish == Wish::HandBack {
             shared.update(Ledger::hand_back);
-        } else if wish == Wish::Drain
-            || exit_when_idle.is_some_and(|limit| last_busy.elapsed() > limit)
-        {
+        } else if wish == Wish::Drain || has_idled_out {
             shared.update(Ledger::drain);
         }
-        if wish == Wish::HandBack || shared.ledger().is_done() {
+        let has_waited_enough = has_idled_out || wish == Wish::Drain && idle_for > RECEIPT_WAIT;
+        if wish == Wish::HandBack || has_waited_enough || shared.ledger().is_done() {
             let deadline = *give_up.get_or_insert(Instant::now() + LAST_CHANCE);
             if Instant::now() > deadline {
                 if !is_empty {

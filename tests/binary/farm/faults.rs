@@ -213,6 +213,34 @@ fn a_worker_that_delays_every_brain_stands_out_and_its_games_can_be_voided() {
 }
 
 #[test]
+fn a_batch_worker_does_not_wait_for_ever_to_deliver_a_result() {
+    let lab = Lab::new();
+    let mut coordinator = lab.coordinator();
+    let gate = lab.gated_brain("gated", 0);
+    lab.ok("run --detach --game tictactoe --time 170s/move ./gated builtin:random");
+    let flags = "--sandbox off --exit-when-idle 4s";
+    let mut worker = lab.worker_with(&lab.token("worker"), "batch", 1, flags);
+    wait_until("it has games", || {
+        worker_named(&lab, "batch")["leased"] != 0
+    });
+    coordinator.kill();
+    gate.open();
+    worker.wait().expect_code(0);
+}
+
+#[test]
+fn a_local_run_whose_worker_is_refused_says_why_and_ends() {
+    let lab = Lab::new();
+    let label = "x".repeat(10_000);
+    lab.run(format!(
+        "run --game tictactoe --label {label} builtin:random builtin:greedy"
+    ))
+    .expect_code(1)
+    .expect_stderr("past the limit");
+    assert_eq!(lab.json("resume 1")["state"], "finished");
+}
+
+#[test]
 fn an_idle_worker_exits_when_told_to() {
     let lab = Lab::new();
     let _coordinator = lab.coordinator();
