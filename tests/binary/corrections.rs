@@ -145,3 +145,18 @@ fn a_wrong_correction_changes_nothing() {
         .expect_code(0)
         .expect_stderr("No corrections");
 }
+
+#[test]
+fn tie_breaks_that_an_overruling_makes_needless_stay_in_the_database() {
+    let lab = Lab::new();
+    let perfect = "builtin:search:depth=9 builtin:search:depth=10";
+    let drawn = lab.json(format!("run --game tictactoe --format knockout {perfect}"));
+    let played = drawn["games_played"].as_i64().unwrap();
+    assert!(played > 2, "{drawn}");
+    let games = lab.run("export --format jsonl").json_lines();
+    lab.ok(format!("overrule {} first", games[0]["id"]));
+    assert_eq!(lab.json("standings")["games_played"], 2);
+    let database = rusqlite::Connection::open(lab.data().join("matchfarm.db")).unwrap();
+    let kept = database.query_row("SELECT count(*) FROM annulled_games", [], |row| row.get(0));
+    assert_eq!(kept, Ok(played - 2));
+}

@@ -59,11 +59,13 @@ impl Dispatcher {
             .tournaments
             .iter()
             .filter(|(_, running)| running.is_running());
-        let mut order: Vec<(f64, TournamentId)> =
-            running.map(|(&id, running)| (running.usage, id)).collect();
+        let mut order: Vec<(f64, TournamentId)> = running
+            .map(|(&id, running)| (running.usage + running.advance, id))
+            .collect();
         order.sort_by(|a, b| a.0.total_cmp(&b.0));
-        for (usage, id) in order {
+        for (_, id) in order {
             if let Some(games) = self.take_games(id, worker) {
+                let usage = self.tournaments[&id].usage;
                 // One with nothing to play must not save up and then take every slot.
                 for other in self
                     .tournaments
@@ -96,8 +98,9 @@ impl Dispatcher {
 
     pub(super) fn has_permits(&self, running: &Running, brains: &[u32]) -> bool {
         let remotes: Vec<_> = running.remotes(brains).collect();
-        self.permits
-            .allow(running.loaded.header.id, &remotes, self.now.elapsed)
+        let now = self.now.elapsed;
+        self.permits.allow(running.loaded.header.id, &remotes, now)
+            && (remotes.iter()).all(|remote| self.strandings.may_dial(remote, now))
     }
 
     /// The other workers that could play these brains.

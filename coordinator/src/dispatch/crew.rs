@@ -10,11 +10,14 @@ use tracing::{info, warn};
 
 use super::running::Running;
 use super::{Connection, Dispatcher};
-use crate::admission::check_name;
+use crate::admission::{check_name, tidy_name};
 use crate::error::{Error, Result};
 use crate::store::{Store, TournamentId, WorkerRow, WorkerState};
 
 pub type WorkerId = u64;
+
+/// Bytes of labels, platforms, version and sandbox. They are stored, and listed in one message.
+const LONGEST_DESCRIPTION: usize = 8 << 10;
 
 pub struct Worker {
     pub id: WorkerId,
@@ -150,6 +153,12 @@ impl Crew {
             .collect()
     }
 
+    pub fn excuse_silence(&mut self, time: Duration) {
+        for worker in self.workers.values_mut() {
+            worker.heard += time;
+        }
+    }
+
     pub fn drain(&mut self, id: WorkerId) {
         if let Some(worker) = self.get_mut(id) {
             info!("worker {} is draining", worker.name);
@@ -245,9 +254,9 @@ fn check_hello(hello: &v1::Hello) -> Result<()> {
             "the coordinator"
         };
         return Err(Error::Invalid(format!(
-            "this worker (matchfarm {:.40}, work protocol {}) does not fit the coordinator \
+            "this worker (matchfarm {}, work protocol {}) does not fit the coordinator \
              (matchfarm {}, work protocol {WORK_PROTOCOL}); upgrade {older}",
-            hello.version,
+            tidy_name(&hello.version).unwrap_or_default(),
             hello.protocol,
             env!("CARGO_PKG_VERSION"),
         )));
@@ -257,6 +266,13 @@ fn check_hello(hello: &v1::Hello) -> Result<()> {
             "a worker has from 1 to {MAX_SLOTS} slots"
         )));
     }
+    let texts = [&hello.version, &hello.sandbox, &hello.machine];
+    let texts = hello.labels.iter().chain(&hello.platforms).chain(texts);
+    if texts.map(|text| text.len() + 1).sum::<usize>() > LONGEST_DESCRIPTION {
+        return Err(Error::Invalid(format!(
+            "a worker's labels and description are past the limit of {LONGEST_DESCRIPTION} bytes"
+        )));
+    }
     check_name("a worker's instance", &hello.instance)?;
     check_name("a worker", &hello.name)
 }
@@ -264,7 +280,8 @@ fn check_hello(hello: &v1::Hello) -> Result<()> {
 impl Dispatcher {
     pub(super) fn welcome(&mut self, connection: Connection, mut hello: v1::Hello) -> Result<()> {
         if let Err(refusal) = check_hello(&hello) {
-            warn!("refused worker {:?}: {refusal}", hello.name);
+            let name = tidy_name(&hello.name).unwrap_or_default();
+            warn!("refused worker {name:?}: {refusal}");
             self.output.hang_ups.push((connection, refusal));
             return Ok(());
         }
@@ -326,6 +343,9 @@ impl Dispatcher {
     pub(super) fn dismiss(&mut self, id: WorkerId, said_goodbye: bool) -> Result<()> {
         let tickets = self.crew.get(id).map(|worker| worker.tickets.clone());
         for ticket in tickets.unwrap_or_default() {
+            if !said_goodbye {
+                self.strand_brains(ticket);
+            }
             self.end_lease(ticket);
         }
         let Some(mut worker) = self.crew.workers.remove(&id) else {

@@ -6,7 +6,9 @@ use std::time::Duration;
 use super::Dispatcher;
 use super::assigning::FULL;
 use super::fit;
+use super::permits::Endpoint;
 use super::running::Running;
+use super::stranding::Strandings;
 use crate::error::Result;
 use crate::store::Setting;
 
@@ -78,6 +80,7 @@ impl Dispatcher {
             let misfit = self.misfit(running);
             let waiting = misfit
                 .clone()
+                .or_else(|| self.strandings.hindrance(running))
                 .or_else(|| self.delay(running).filter(|_| is_idle));
             let is_stuck = is_idle && running.drawing.is_none() && !running.draw_due
                 || !running.loaded.header.seeded && is_idle;
@@ -106,6 +109,7 @@ impl Dispatcher {
         }
         if !self.tournaments.values().any(has_remotes) && self.permits.are_all_back(now.elapsed) {
             self.store.set(Setting::PermitsOut, None)?;
+            self.strandings = Strandings::default();
         }
         Ok(())
     }
@@ -134,6 +138,10 @@ impl Dispatcher {
                 .all_brains()
                 .all(|brain| running.fits(worker, &[brain]))
         };
+        let is_kept_by_another = |brain| {
+            let (remote, id) = (running.brain(brain).remote(), running.loaded.header.id);
+            remote.is_some_and(|remote| self.permits.is_kept_from(id, &Endpoint::of(remote)))
+        };
         let cause = if !self.crew.all().any(|worker| worker.takes_work()) {
             // A local run's own worker is about to join.
             self.attached
@@ -141,6 +149,8 @@ impl Dispatcher {
                 .then_some("no worker fits: none is connected")?
         } else if has_remotes(running) && self.permits.are_withheld(self.now.elapsed) {
             "after a restart, workers get ten seconds to let go of TCP brains"
+        } else if running.all_brains().any(is_kept_by_another) {
+            "another tournament keeps the only connection to one of its brains; finish or stop that one"
         } else if has_open_tables && !self.crew.staying().any(fits_all) {
             "the games that are left may need a worker that fits both of their brains"
         } else {

@@ -130,6 +130,8 @@ impl Dispatcher {
             .leases
             .get(&greeted.ticket)
             .filter(|lease| lease.worker == worker)
+            // One of the brains may have been replaced since.
+            .filter(|lease| lease.recall != Some(v1::RecallScope::Everything))
         else {
             return Ok(());
         };
@@ -139,10 +141,13 @@ impl Dispatcher {
                 .greetings
                 .into_iter()
                 .filter(|answer| lease.brains.contains(&answer.brain));
-            running
-                .greetings
-                .answers
-                .extend(answers.map(|answer| (answer.brain, answer)));
+            for answer in answers {
+                if let Some(remote) = running.brain(answer.brain).remote() {
+                    let answered = answer.failure.is_none();
+                    self.strandings.note(remote, answered, self.now.elapsed);
+                }
+                running.greetings.answers.insert(answer.brain, answer);
+            }
         }
         self.seed_if_greeted(id)
     }

@@ -67,8 +67,10 @@ pub struct Lease {
     depth: u32,
     /// The farthest-reaching recall so far, which is repeated if the worker reconnects.
     pub recall: Option<RecallScope>,
-    /// The slot time that the tournament was charged in advance, less what the games really took.
-    pub overcharge: f64,
+    /// This lease's part of its tournament's `advance`.
+    advance: f64,
+    /// Seconds that its stored games took.
+    pub spent: f64,
 }
 
 impl Lease {
@@ -147,19 +149,20 @@ impl Dispatcher {
             ),
             _ => 1,
         };
+        let advance = running.charge(running.pace.game_seconds() * pending.len() as f64, width);
+        running.advance += advance;
         let lease = Lease {
             tournament,
             worker,
             brains: ticket.brains.clone(),
-            overcharge: running.pace.game_seconds() * pending.len() as f64,
+            advance,
+            spent: 0.0,
             pending,
             permits,
             width,
             depth: running.pace.depth(),
             recall: None,
         };
-        running.usage += lease.overcharge * f64::from(width)
-            / f64::from(running.loaded.header.definition.priority);
         holder.tickets.insert(ticket.id);
         holder.load.replace(Load::default(), lease.load());
         self.leases.insert(ticket.id, lease);
@@ -194,9 +197,21 @@ impl Dispatcher {
             holder.tickets.remove(&ticket);
         }
         if let Some(running) = self.tournaments.get_mut(&lease.tournament) {
-            let priority = f64::from(running.loaded.header.definition.priority);
-            running.usage -= lease.overcharge * f64::from(lease.width) / priority;
+            running.advance = (running.advance - lease.advance).max(0.0);
+            running.usage += running.charge(lease.spent, lease.width);
             running.greetings.ticket_ended(ticket);
+        }
+    }
+
+    /// The lease's holder has fallen silent, perhaps with its connections open.
+    pub(super) fn strand_brains(&mut self, ticket: u64) {
+        if let Some(lease) = self.leases.get(&ticket)
+            && let Some(holder) = self.crew.get(lease.worker)
+        {
+            for endpoint in &lease.permits {
+                self.strandings
+                    .strand(endpoint, &holder.name, self.now.elapsed);
+            }
         }
     }
 

@@ -16,6 +16,7 @@ mod queue;
 mod reports;
 mod running;
 mod steering;
+mod stranding;
 mod trouble;
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -23,7 +24,7 @@ use std::time::Duration;
 
 use matchfarm_core::competition::{Competition, Table};
 use matchfarm_proto::v1::worker_message::Kind;
-use matchfarm_proto::{LEASE_PERIOD, v1};
+use matchfarm_proto::{HEARTBEAT_PERIOD, LEASE_PERIOD, v1};
 
 pub use corrections::Corrected;
 pub use permits::Endpoint;
@@ -32,6 +33,7 @@ use self::crew::Crew;
 use self::leases::{Lease, Sealer};
 use self::permits::Permits;
 use self::running::Running;
+use self::stranding::Strandings;
 use crate::error::{Error, Result};
 use crate::files::Files;
 use crate::store::{Setting, State, Store, TournamentId};
@@ -103,6 +105,7 @@ pub struct Dispatcher {
     crew: Crew,
     leases: BTreeMap<u64, Lease>,
     permits: Permits,
+    strandings: Strandings,
     output: Output,
 }
 
@@ -132,6 +135,7 @@ impl Dispatcher {
             crew: Crew::default(),
             leases: BTreeMap::new(),
             permits: Permits::default(),
+            strandings: Strandings::default(),
             output: Output::default(),
         };
         dispatcher.store.delete_unfinished_imports()?;
@@ -181,7 +185,12 @@ impl Dispatcher {
         self.now
     }
 
+    /// Time in which the coordinator itself stood still is not held against its workers.
     pub fn set_time(&mut self, now: Now) {
+        let gap = now.elapsed.saturating_sub(self.now.elapsed);
+        if gap > HEARTBEAT_PERIOD {
+            self.crew.excuse_silence(gap);
+        }
         self.now = now;
     }
 

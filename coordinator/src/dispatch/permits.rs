@@ -50,11 +50,13 @@ impl Permits {
             let capacity = if remote.reconnect { remote.capacity } else { 1 };
             !self.are_withheld(now)
                 && self.open.get(endpoint).unwrap_or(&0) + wanted <= capacity
-                && self
-                    .kept
-                    .get(endpoint)
-                    .is_none_or(|keeper| *keeper == tournament)
+                && !self.is_kept_from(tournament, endpoint)
         })
+    }
+
+    pub fn is_kept_from(&self, tournament: TournamentId, endpoint: &Endpoint) -> bool {
+        let keeper = self.kept.get(endpoint);
+        keeper.is_some_and(|keeper| *keeper != tournament)
     }
 
     pub fn take(&mut self, endpoint: Endpoint) {

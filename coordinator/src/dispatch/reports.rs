@@ -6,7 +6,7 @@ use std::time::Duration;
 use matchfarm_core::brain::{Source, is_digest};
 use matchfarm_core::competition::{Fixture, GameScore};
 use matchfarm_core::key::GameKey;
-use matchfarm_core::played::{PlayedGame, Reason};
+use matchfarm_core::played::{Incident, PlayedGame, Reason};
 use matchfarm_core::referee;
 use matchfarm_proto::v1::coordinator_message::Kind;
 use matchfarm_proto::{required, v1};
@@ -28,6 +28,14 @@ struct Checked {
     /// The entrants by the sides that they played.
     sides: [u32; 2],
     played: PlayedGame,
+}
+
+impl Checked {
+    fn start_failure(&self, side: usize) -> Option<&Incident> {
+        let mut incidents = self.played.incidents.iter();
+        let incident = incidents.find(|incident| incident.side.index() == side);
+        incident.filter(|_| self.played.verdict.reason == Reason::NoStart)
+    }
 }
 
 fn check(
@@ -118,6 +126,10 @@ impl Dispatcher {
 
     /// A brain that did not start forfeits only once it is unlikely to be the machine's fault.
     fn believes(&mut self, worker: WorkerId, game: &Checked) -> bool {
+        let started = |side: usize| (game.sides[side], game.start_failure(side).is_none());
+        if self.excuses_start(game.tournament, [started(0), started(1)]) {
+            return false;
+        }
         let (Some(running), Some(worker)) = (
             self.tournaments.get_mut(&game.tournament),
             self.crew.get(worker),
@@ -126,12 +138,7 @@ impl Dispatcher {
         };
         let mut suspects = Vec::new();
         for (side, brain) in game.sides.into_iter().enumerate() {
-            let incident = game
-                .played
-                .incidents
-                .iter()
-                .find(|incident| incident.side.index() == side);
-            let failure = incident.filter(|_| game.played.verdict.reason == Reason::NoStart);
+            let failure = game.start_failure(side);
             if !matches!(running.brain(brain).source, Source::Broken(_)) {
                 running
                     .trouble
@@ -198,7 +205,7 @@ impl Dispatcher {
             running.pace.note_game(took);
         }
         if let Some(lease) = self.leases.get_mut(&ticket) {
-            lease.overcharge -= took.as_secs_f64();
+            lease.spent += took.as_secs_f64();
         }
         Ok(())
     }

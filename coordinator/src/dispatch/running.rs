@@ -34,8 +34,11 @@ pub struct Running {
     /// The worker that keeps the connections to brains that cannot be dialled twice.
     pub host: Option<WorkerId>,
     pub pace: Pace,
-    /// Seconds of slot time received, divided by the priority. The lowest is served next.
+    /// Seconds of slot time received, divided by the priority.
     pub usage: f64,
+    /// What its leases are expected to add to `usage`. The lowest sum of the two is served next,
+    /// but no other tournament inherits this guess.
+    pub advance: f64,
     pub draw_due: bool,
     /// The number of the draw job under way.
     pub drawing: Option<u64>,
@@ -61,6 +64,7 @@ impl Running {
             host: None,
             pace: Pace::default(),
             usage: 0.0,
+            advance: 0.0,
             draw_due: true,
             drawing: None,
             unsaved_matches: BTreeMap::new(),
@@ -96,6 +100,11 @@ impl Running {
 
     pub fn conditions(&self) -> &Conditions {
         &self.loaded.header.definition.conditions
+    }
+
+    /// What `seconds` on `slots` slots add to `usage`.
+    pub fn charge(&self, seconds: f64, slots: u32) -> f64 {
+        seconds * f64::from(slots) / f64::from(self.loaded.header.definition.priority)
     }
 
     pub fn is_running(&self) -> bool {

@@ -138,6 +138,13 @@ impl Dispatcher {
             .filter(|running| !running.is_running())
         {
             running.trouble = Trouble::default();
+            // The organiser has been told the cause, so a brain that still fails now forfeits.
+            if running.loaded.header.pause_cause.is_some() {
+                let brains = running.all_brains();
+                for remote in brains.filter_map(|brain| running.brain(brain).remote()) {
+                    self.strandings.forget(remote);
+                }
+            }
             running.reopen_book(&self.files);
         }
         self.set_state(id, State::Running, None);
@@ -199,7 +206,15 @@ impl Dispatcher {
                 let surplus = game
                     .of_match
                     .game(loaded.competition.games_due(game.of_match));
-                self.store.discard(id, GameSelection::From(surplus))?;
+                match loaded.header.attempt {
+                    0 => self.store.discard(id, GameSelection::From(surplus))?,
+                    // They may have counted until a correction, so they are kept.
+                    attempt => {
+                        self.store
+                            .annul(id, GameSelection::From(surplus), attempt)?;
+                        self.store.save_match(id, game, &loaded.competition)?;
+                    }
+                }
             }
             self.store.mark_finished(id, self.now.wall_ms)?;
             loaded.header = self.store.header(id)?;

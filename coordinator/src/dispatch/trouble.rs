@@ -83,11 +83,14 @@ impl Trouble {
     /// Returns false once the game's retries have run out.
     pub fn note_void(&mut self, game: GameKey, worker: WorkerRow, now: Duration) -> bool {
         let (run, until) = self.resting.entry(worker).or_default();
-        *until = now
-            + FIRST_REST
-                .saturating_mul(1 << (*run).min(16))
-                .min(LONGEST_REST);
-        *run += 1;
+        // Games that fail together are one fault, or many slots would mean minutes of rest.
+        if now >= *until {
+            *until = now
+                + FIRST_REST
+                    .saturating_mul(1 << (*run).min(16))
+                    .min(LONGEST_REST);
+            *run += 1;
+        }
         let voids = self.voids.entry(game).or_default();
         voids.push(worker);
         voids.len() <= MOST_RETRIES
@@ -115,6 +118,19 @@ impl Trouble {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_rest_doubles_for_each_round_of_faults_and_not_for_each_slot() {
+        let (mut trouble, mut now) = (Trouble::default(), Duration::ZERO);
+        for rest in [FIRST_REST, 2 * FIRST_REST, 4 * FIRST_REST] {
+            for index in 0..16 {
+                assert!(trouble.note_void(GameKey::from_parts([1, 0, 0, index]), 1, now));
+            }
+            now += rest;
+            assert!(trouble.is_resting(1, now - Duration::from_millis(1)));
+            assert!(!trouble.is_resting(1, now));
+        }
+    }
 
     #[test]
     fn a_start_failure_stands_once_no_other_worker_could_do_better() {

@@ -25,7 +25,7 @@ impl Clock for StillClock {
 }
 
 /// The first move's time says when the game began, which shows up a game from before a correction.
-fn play(task: &Task, began: Duration) -> Finished {
+pub fn play(task: &Task, began: Duration) -> Finished {
     let job = &task.job;
     let game = games::parse(&job.conditions.game).unwrap();
     let bout = Bout {

@@ -3,6 +3,7 @@
 //!
 //! `MATCHFARM_SEEDS=10000 cargo test --release -p matchfarm-coordinator simulation` is the long run.
 
+mod cases;
 mod machine;
 mod network;
 mod scenario;

@@ -16,6 +16,8 @@ pub struct Counts {
     pub told_to_quit: AtomicBool,
     /// While set, it thinks for as long as its connection lasts.
     pub is_held: AtomicBool,
+    /// While set, it hangs up on every caller beyond the first.
+    pub serves_one: AtomicBool,
 }
 
 pub struct Listener {
@@ -69,6 +71,9 @@ impl Listener {
         thread::spawn(move || {
             for stream in listener.incoming().flatten().take(connections) {
                 counts.accepted.fetch_add(1, SeqCst);
+                if counts.serves_one.load(SeqCst) && counts.open.load(SeqCst) > 0 {
+                    continue;
+                }
                 counts
                     .most_open
                     .fetch_max(counts.open.fetch_add(1, SeqCst) + 1, SeqCst);

@@ -138,3 +138,40 @@ fn a_worker_that_loses_its_coordinator_lets_go_of_a_tcp_brain() {
     expect_clean_finish(&lab, 2);
     assert_eq!(brain.counts.most_open.load(SeqCst), 1);
 }
+
+#[test]
+fn a_worker_that_is_killed_or_suspended_with_a_brain_s_one_connection_causes_no_forfeit() {
+    let lose_a_worker = |signal| {
+        let lab = Lab::new();
+        let mut coordinator = lab.coordinator();
+        let url = lab.token("worker");
+        let mut lost = lab.worker(&url, "lost", 1);
+        let brain = Listener::start("single", usize::MAX);
+        brain.counts.is_held.store(true, SeqCst);
+        brain.counts.serves_one.store(true, SeqCst);
+        lab.write(
+            "cup.toml",
+            format!("{GAME}{}[[brain]]\nbuiltin = 'random'", brain.entry("")),
+        );
+        lab.ok("run cup.toml --detach");
+        wait_until("the brain is to move", || {
+            brain.counts.asked_to_move.load(SeqCst) > 0
+        });
+        lost.signal(signal);
+        let _heir = lab.worker(&url, "heir", 1);
+        coordinator.wait_for_stderr("was silent for too long");
+        brain.counts.is_held.store(false, SeqCst);
+        if signal == Signal::STOP {
+            wait_until("status names the worker", || {
+                let status = lab.run("status").expect_code(0);
+                (status.stdout + &status.stderr).contains("still be connected to worker lost")
+            });
+            lost.signal(Signal::CONT);
+        }
+        expect_clean_finish(&lab, 2);
+    };
+    std::thread::scope(|scope| {
+        scope.spawn(|| lose_a_worker(Signal::KILL));
+        lose_a_worker(Signal::STOP);
+    });
+}

@@ -1,0 +1,130 @@
+//! TCP brains that a lost worker may still be connected to.
+//!
+//! A worker that is suspended or cut off cannot close its connections, and a brain that serves one
+//! at a time then answers nobody else. That is the farm's fault, so it must not end in a forfeit.
+
+use std::collections::HashMap;
+use std::time::Duration;
+
+use matchfarm_core::brain::Remote;
+use tracing::warn;
+
+use super::Dispatcher;
+use super::permits::Endpoint;
+use super::running::Running;
+use crate::store::TournamentId;
+
+/// How long such a brain may go on not answering before its tournament pauses.
+const PATIENCE: Duration = Duration::from_secs(60);
+/// A busy brain may turn callers away at once.
+const REDIAL_PAUSE: Duration = Duration::from_secs(1);
+
+enum Condition {
+    /// It did not answer last time, and no worker was to blame.
+    Absent,
+    Stranded(Stranded),
+}
+
+struct Stranded {
+    worker: String,
+    failing_since: Option<Duration>,
+    redial_at: Duration,
+}
+
+/// Brains that are in order have no entry.
+#[derive(Default)]
+pub struct Strandings(HashMap<Endpoint, Condition>);
+
+impl Strandings {
+    /// `worker` fell silent while it had a permit for the endpoint.
+    pub fn strand(&mut self, endpoint: &Endpoint, worker: &str, now: Duration) {
+        if !matches!(self.0.get(endpoint), Some(Condition::Absent)) {
+            let stranded = Stranded {
+                worker: worker.to_owned(),
+                failing_since: None,
+                redial_at: now,
+            };
+            self.0
+                .insert(endpoint.clone(), Condition::Stranded(stranded));
+        }
+    }
+
+    fn get(&self, remote: &Remote) -> Option<&Stranded> {
+        match self.0.get(&Endpoint::of(remote))? {
+            Condition::Stranded(stranded) => Some(stranded),
+            Condition::Absent => None,
+        }
+    }
+
+    pub fn may_dial(&self, remote: &Remote, now: Duration) -> bool {
+        self.get(remote)
+            .is_none_or(|stranded| now >= stranded.redial_at)
+    }
+
+    /// Notes whether the brain answered a handshake.
+    pub fn note(&mut self, remote: &Remote, answered: bool, now: Duration) {
+        let endpoint = Endpoint::of(remote);
+        match (self.0.get_mut(&endpoint), answered) {
+            (Some(Condition::Stranded(stranded)), false) => {
+                stranded.failing_since.get_or_insert(now);
+                stranded.redial_at = now + REDIAL_PAUSE;
+            }
+            // One free connection does not show that the others are.
+            (Some(Condition::Stranded(stranded)), true)
+                if remote.capacity > 1 && now < stranded.redial_at + PATIENCE =>
+            {
+                stranded.failing_since = None;
+            }
+            (_, true) => drop(self.0.remove(&endpoint)),
+            (_, false) => drop(self.0.insert(endpoint, Condition::Absent)),
+        }
+    }
+
+    pub fn forget(&mut self, remote: &Remote) {
+        self.0.remove(&Endpoint::of(remote));
+    }
+
+    /// Why a brain does not answer, if a lost worker may be the cause, and since when it has not.
+    fn excuse(&self, running: &Running, brain: u32) -> Option<(String, Duration)> {
+        let brain = running.brain(brain);
+        let stranded = self.get(brain.remote()?)?;
+        let since = stranded.failing_since?;
+        let (name, worker) = (&brain.name, &stranded.worker);
+        let cause = format!(
+            "{name} does not answer, and may still be connected to worker {worker}, which fell silent"
+        );
+        Some((cause, since))
+    }
+
+    pub fn hindrance(&self, running: &Running) -> Option<String> {
+        let mut brains = running.all_brains();
+        let (cause, _) = brains.find_map(|brain| self.excuse(running, brain))?;
+        Some(cause)
+    }
+}
+
+impl Dispatcher {
+    /// Notes which of a game's brains started, and says whether a failure among them is excused.
+    pub(super) fn excuses_start(&mut self, id: TournamentId, starts: [(u32, bool); 2]) -> bool {
+        let (Some(running), now) = (self.tournaments.get(&id), self.now.elapsed) else {
+            return false;
+        };
+        let mut excuse = None;
+        for (brain, started) in starts {
+            if let Some(remote) = running.brain(brain).remote() {
+                self.strandings.note(remote, started, now);
+                excuse = excuse.or_else(|| self.strandings.excuse(running, brain));
+            }
+        }
+        let Some((cause, since)) = excuse else {
+            return false;
+        };
+        if since == now {
+            warn!("{cause}; its games wait");
+        } else if now > since + PATIENCE {
+            let cure = "end or wake that worker, or restart the brain, then resume";
+            self.halt(id, format!("{cause}; {cure}"));
+        }
+        true
+    }
+}

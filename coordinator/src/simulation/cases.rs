@@ -1,0 +1,343 @@
+//! Single mishaps, scripted on a virtual clock and a perfect network.
+
+use std::time::Duration;
+
+use matchfarm_core::brain::{Brain, Remote, Source};
+use matchfarm_core::game::Side;
+use matchfarm_core::played::{Incident, PlayedGame, Reason, Verdict};
+use matchfarm_core::random::Dice;
+use matchfarm_core::tournament::{Conditions, Tournament};
+use matchfarm_proto::v1::correct_tournament_request::Correction;
+use matchfarm_proto::{WORK_PROTOCOL, v1};
+use matchfarm_worker::brains::Finished;
+use matchfarm_worker::ledger::{Errand, Ledger, Task};
+use prost::Message;
+
+use super::machine::play;
+use super::scenario;
+use crate::admission::admit;
+use crate::dispatch::{Connection, Dispatcher, Now};
+use crate::files::Files;
+use crate::store::{Header, State, Store, TournamentId};
+
+const STEP: Duration = Duration::from_millis(250);
+
+/// A worker with one slot, in which every game takes a step.
+struct Worker {
+    ledger: Ledger,
+    task: Option<Task>,
+    is_suspended: bool,
+}
+
+struct Farm {
+    dispatcher: Dispatcher,
+    now: Duration,
+    workers: Vec<Worker>,
+    tcp_brains_answer: bool,
+    /// All that workers have sent.
+    sent: Vec<v1::WorkerMessage>,
+}
+
+fn connection(worker: usize) -> Connection {
+    let id = worker as u64;
+    Connection { id, token: 1 }
+}
+
+fn at(elapsed: Duration) -> Now {
+    let wall_ms = elapsed.as_millis() as i64;
+    Now { elapsed, wall_ms }
+}
+
+fn builtin(name: &str) -> Brain {
+    Brain::new(name, Source::Builtin("random".into()))
+}
+
+fn remote(address: &str, reconnect: bool) -> Brain {
+    let remote = Remote {
+        address: address.into(),
+        capacity: 1,
+        reconnect,
+        machine: None,
+        ask_name: true,
+    };
+    Brain::new("far", Source::Remote(remote))
+}
+
+fn no_start(side: Side) -> Finished {
+    let played = PlayedGame {
+        start: None,
+        moves: Vec::new(),
+        opening_plies: 0,
+        times: Vec::new(),
+        evaluations: Vec::new(),
+        verdict: Verdict {
+            winner: Some(side.other().into()),
+            reason: Reason::NoStart,
+        },
+        incidents: vec![Incident {
+            side,
+            message: "no answer".into(),
+            dialogue: String::new(),
+            stderr: String::new(),
+        }],
+        swapped: false,
+        dialogues: None,
+    };
+    Finished {
+        played,
+        engine_digests: Vec::new(),
+    }
+}
+
+impl Farm {
+    fn new() -> Self {
+        let (store, files) = (Store::in_memory().unwrap(), Files::new("unused".into()));
+        let now = Duration::ZERO;
+        let mut farm = Self {
+            dispatcher: Dispatcher::new(store, files, false, [1; 32], at(now)).unwrap(),
+            now,
+            workers: Vec::new(),
+            tcp_brains_answer: true,
+            sent: Vec::new(),
+        };
+        farm.hire();
+        farm
+    }
+
+    fn hire(&mut self) {
+        let name = format!("pc{}", self.workers.len());
+        let mut ledger = Ledger::new(v1::Hello {
+            protocol: WORK_PROTOCOL,
+            instance: name.clone(),
+            name,
+            slots: 1,
+            ..v1::Hello::default()
+        });
+        ledger.connected(Vec::new(), self.now);
+        self.workers.push(Worker {
+            ledger,
+            task: None,
+            is_suspended: false,
+        });
+    }
+
+    /// A match of `brain` against a built-in one.
+    fn create(&mut self, brain: Brain, games: u32, priority: u32) -> TournamentId {
+        let (name, brains) = (format!("{:?}", self.now), vec![brain, builtin("near")]);
+        let tournament = Tournament {
+            games: Some(games),
+            priority,
+            ..Tournament::new(&*name, Conditions::new("tictactoe"), brains, 1)
+        };
+        let tournament = admit(tournament).unwrap();
+        self.dispatcher.create(&name, tournament).unwrap()
+    }
+
+    fn header(&self, id: TournamentId) -> Header {
+        self.dispatcher.store().header(id).unwrap()
+    }
+
+    fn reasons(&self, id: TournamentId) -> Vec<String> {
+        let games = scenario::games(self.dispatcher.store(), id).into_iter();
+        games.map(|game| game.played.unwrap().reason).collect()
+    }
+
+    fn step(&mut self) {
+        self.now += STEP;
+        let (now, answers) = (self.now, self.tcp_brains_answer);
+        self.dispatcher.set_time(at(now));
+        for (number, worker) in self.workers.iter_mut().enumerate() {
+            if worker.is_suspended {
+                continue;
+            }
+            if let Some(task) = worker.task.take() {
+                let finished = match task.job.entrants[0].brain.remote() {
+                    _ if answers => play(&task, now),
+                    Some(_) => no_start(Side::First),
+                    None => no_start(Side::Second),
+                };
+                worker.task = worker.ledger.finish(&task, Ok(finished), STEP, now);
+                if worker.task.is_none() {
+                    worker.ledger.leave(task.ticket);
+                }
+            }
+            worker.task = worker.task.take().or_else(|| worker.ledger.enter(now));
+            let messages = worker.ledger.take_outgoing(now);
+            self.sent.extend(messages.iter().cloned());
+            self.dispatcher
+                .receive(connection(number), messages)
+                .unwrap();
+        }
+        let output = self.dispatcher.flush().unwrap();
+        for job in output.draws {
+            self.dispatcher.take_draw(job.run()).unwrap();
+        }
+        for (connection, messages) in output.messages {
+            let ledger = &mut self.workers[connection.id as usize].ledger;
+            for message in messages {
+                if let Some(Errand::Greet {
+                    ticket, entrants, ..
+                }) = ledger.receive(message).unwrap()
+                {
+                    let greeting = v1::Greeting {
+                        brain: entrants[0].number,
+                        name: Some(entrants[0].brain.remote().unwrap().address.clone()),
+                        failure: (!answers).then(|| "no answer".into()),
+                    };
+                    ledger.greeted(ticket, vec![greeting]);
+                }
+            }
+        }
+    }
+
+    fn pass(&mut self, seconds: u64) {
+        let end = self.now + Duration::from_secs(seconds);
+        while self.now < end {
+            self.step();
+        }
+    }
+
+    fn step_until_a_game_begins(&mut self) {
+        while self.workers[0].task.is_none() {
+            assert!(self.now < Duration::from_secs(60), "no game begins");
+            self.step();
+        }
+    }
+
+    /// The first worker is suspended while connected to a TCP brain, which then answers no other.
+    fn strand_a_brain(&mut self) -> TournamentId {
+        let id = self.create(remote("lab1:8001", true), 4, 1);
+        self.step_until_a_game_begins();
+        (self.workers[0].is_suspended, self.tcp_brains_answer) = (true, false);
+        self.hire();
+        id
+    }
+}
+
+#[test]
+fn a_brain_that_a_lost_worker_blocks_plays_on_once_it_is_free() {
+    let mut farm = Farm::new();
+    let id = farm.strand_a_brain();
+    farm.pass(50);
+    assert!(farm.header(id).waiting.unwrap().contains("worker pc0"));
+    farm.tcp_brains_answer = true;
+    while farm.header(id).games_played == 0 {
+        assert_eq!(farm.header(id).state, State::Running);
+        farm.step();
+    }
+    // Now that it has been seen to be free, a failure is its own.
+    farm.tcp_brains_answer = false;
+    farm.pass(10);
+    assert_eq!(
+        farm.reasons(id),
+        ["rules", "no-start", "no-start", "no-start"]
+    );
+}
+
+#[test]
+fn a_brain_that_stays_blocked_pauses_its_tournament_and_forfeits_only_after_a_resume() {
+    let mut farm = Farm::new();
+    let id = farm.strand_a_brain();
+    farm.pass(90);
+    let header = farm.header(id);
+    assert_eq!((header.state, header.games_played), (State::Paused, 0));
+    assert!(header.pause_cause.unwrap().contains("worker pc0"));
+    farm.dispatcher.resume(&id.to_string()).unwrap();
+    farm.pass(10);
+    assert_eq!(farm.reasons(id), ["no-start"; 4]);
+}
+
+#[test]
+fn a_lost_worker_is_no_excuse_for_a_brain_that_was_away_before() {
+    let mut farm = Farm::new();
+    farm.tcp_brains_answer = false;
+    let id = farm.strand_a_brain();
+    farm.pass(20);
+    assert_eq!(farm.reasons(id), ["no-start"; 4]);
+}
+
+#[test]
+fn a_coordinator_that_stood_still_does_not_take_its_workers_for_lost() {
+    let mut farm = Farm::new();
+    let id = farm.create(remote("lab1:8001", false), 4, 1);
+    farm.step_until_a_game_begins();
+    farm.now += Duration::from_secs(60);
+    // It wakes, and commits before it has read anything from the worker.
+    farm.workers[0].is_suspended = true;
+    farm.step();
+    farm.workers[0].is_suspended = false;
+    farm.pass(10);
+    assert_eq!(farm.reasons(id), ["rules"; 4]);
+}
+
+#[test]
+fn a_tournament_that_waits_for_another_s_only_connection_says_so() {
+    let mut farm = Farm::new();
+    let keeper = farm.create(remote("lab1:8001", false), 1000, 1);
+    farm.pass(2);
+    let id = farm.create(remote("lab1:8001", false), 2, 1);
+    farm.pass(2);
+    let waiting = farm.header(id).waiting.unwrap();
+    assert!(waiting.contains("another tournament"), "{waiting}");
+    farm.dispatcher.stop(&keeper.to_string()).unwrap();
+    farm.pass(5);
+    assert_eq!(farm.reasons(id), ["rules"; 2]);
+}
+
+#[test]
+fn a_replacement_is_not_named_by_the_greeting_of_the_brain_before() {
+    let mut farm = Farm::new();
+    let id = farm.create(remote("old:8001", true), 2, 1);
+    farm.step();
+    let replacement = Correction::ReplaceBrain((&remote("new:8001", true)).into());
+    let replaced = farm.dispatcher.correct("1", replacement, "test");
+    assert_eq!(replaced.unwrap().tournament, id);
+    farm.pass(5);
+    let games = scenario::games(farm.dispatcher.store(), id);
+    assert!([&games[0].first, &games[1].first].contains(&&"new:8001".to_owned()));
+}
+
+#[test]
+fn tournaments_share_by_priority_from_the_start() {
+    for (early_priority, late_priority) in [(1, 1), (1, 3), (3, 1)] {
+        let mut farm = Farm::new();
+        let early = farm.create(builtin("a"), 1000, early_priority);
+        // The second comes while the length of the first one's games is still a guess.
+        farm.step_until_a_game_begins();
+        let late = farm.create(builtin("a"), 1000, late_priority);
+        farm.pass(20);
+        let [early, late] = [early, late].map(|id| farm.header(id).games_played as f64);
+        let due = f64::from(late_priority) / f64::from(early_priority + late_priority);
+        let share = late / (early + late);
+        assert!((share - due).abs() < 0.1, "{early} and {late}, not {due}");
+    }
+}
+
+#[test]
+fn damaged_messages_from_a_worker_neither_panic_nor_fail_a_commit() {
+    let mut dice = Dice::new(1);
+    for _ in 0..20 {
+        let mut farm = Farm::new();
+        farm.create(remote("lab1:8001", true), 100, 1);
+        farm.pass(2);
+        farm.step_until_a_game_begins();
+        let now = farm.now;
+        // A report that the coordinator has not seen yet gets past its check for repeats.
+        let Worker { ledger, task, .. } = &mut farm.workers[0];
+        let task = task.take().unwrap();
+        ledger.finish(&task, Ok(play(&task, now)), STEP, now);
+        farm.sent.extend(ledger.take_outgoing(now));
+        let Farm {
+            dispatcher, sent, ..
+        } = &mut farm;
+        for _ in 0..200 {
+            let mut bytes = dice.pick(sent).unwrap().encode_to_vec();
+            let place = dice.below(bytes.len());
+            bytes[place] = dice.below(256) as u8;
+            if let Ok(message) = v1::WorkerMessage::decode(&*bytes) {
+                dispatcher.receive(connection(0), vec![message]).unwrap();
+                dispatcher.flush().unwrap();
+            }
+        }
+    }
+}
