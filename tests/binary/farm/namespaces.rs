@@ -1,4 +1,4 @@
-//! Three machines as network namespaces of the test's own, joined by veth pairs.
+//! Machines and disks as namespaces of the test's own.
 
 use std::process::Command;
 
@@ -137,4 +137,44 @@ fn a_link_is_cut_and_healed_between_machines_that_speak_tls() {
     calm.ok(format!("run {TOURNAMENT}"));
     let games = server.run("export --format jsonl").json_lines();
     assert_eq!(essence(&games), essence(&super::export(&calm)));
+}
+
+#[test]
+#[ignore = "needs root"]
+fn a_local_run_waits_on_a_full_disk_and_can_be_killed_there() {
+    let lab = Lab::new();
+    std::fs::create_dir(lab.data()).unwrap();
+    let mount = r#"mount -t tmpfs -o size=16m,mode=700 tmpfs "$MATCHFARM_DATA""#;
+    let script = format!("{mount} && echo ready >&2 && exec sleep 600");
+    let mut unshare = lab.program(find_program("unshare"));
+    let mut holder = Process::start(unshare.args(["--mount", "sh", "-c", &script]), "");
+    holder.wait_for_stderr("ready");
+    let pid = holder.pid().as_raw_nonzero().to_string();
+    let spawn = |args: &str| {
+        let mut command = lab.program(find_program("nsenter"));
+        command.args(["--mount", "--wd", "--target", &pid, MATCHFARM]);
+        Process::start(command.args(args.words()), "")
+    };
+    let ballast = format!("/proc/{pid}/root{}/ballast", lab.data().display());
+
+    let gate = lab.gated_brain("gated", 2);
+    let mut run = spawn(
+        "run --game tictactoe --games 200 --time 170s/move --slots 1 --sandbox off \
+         ./gated builtin:random",
+    );
+    wait_until("two games are stored", || {
+        let standings = spawn("standings --json").wait();
+        standings.code == Some(0) && standings.json()["games_played"] == 2
+    });
+    std::fs::write(&ballast, vec![0; 16 << 20]).unwrap_err();
+    gate.open();
+    run.wait_for_stderr("cannot store anything");
+    run.kill();
+    spawn("status").wait().expect_code(0);
+
+    std::fs::remove_file(&ballast).unwrap();
+    spawn("resume 1 --sandbox off").wait().expect_code(0);
+    let games = spawn("export --format jsonl").wait().json_lines();
+    assert_eq!(games.len(), 200);
+    assert!(games.iter().all(|game| game["reason"] == "rules"));
 }

@@ -78,3 +78,27 @@ fn workers_of_one_name_are_told_apart() {
         ["pc", "pc-2"]
     );
 }
+
+#[test]
+fn a_submission_for_a_platform_that_no_worker_has_waits_until_it_is_withdrawn() {
+    let lab = Lab::new();
+    let _coordinator = lab.coordinator();
+    let _worker = lab.worker(&lab.token("worker"), "a", 1);
+    lab.shell_brain("class/ann", "");
+    lab.shell_brain("class/ben", "");
+    let native = lab.compile_c("native", "int main(void) { return 0; }");
+    let mut program = std::fs::read(native).unwrap();
+    // The ELF header's processor: ARM64 on an x86-64 machine, and x86-64 elsewhere.
+    program[18] = if program[18] == 62 { 183 } else { 62 };
+    lab.script("class/cai", program);
+    lab.write(
+        "cup.toml",
+        "game = 'tictactoe'\n[[brain]]\ndirectory = 'class'",
+    );
+    let mut run = lab.spawn("run cup.toml");
+    run.wait_for_stderr("no worker fits cai, which is built for linux-");
+    lab.wait_for_games(2);
+    lab.ok("withdraw 1 cai");
+    run.wait().expect_code(0);
+    expect_clean_finish(&lab, 2);
+}
