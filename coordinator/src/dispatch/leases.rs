@@ -208,9 +208,9 @@ impl Dispatcher {
         if let Some(lease) = self.leases.get(&ticket)
             && let Some(holder) = self.crew.get(lease.worker)
         {
+            let holder = format!("worker {}, which fell silent", holder.name);
             for endpoint in &lease.permits {
-                self.strandings
-                    .strand(endpoint, &holder.name, self.now.elapsed);
+                self.strandings.strand(endpoint, &holder, self.now.elapsed);
             }
         }
     }

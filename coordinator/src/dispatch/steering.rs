@@ -40,6 +40,7 @@ impl Dispatcher {
         if has_remotes(&running) {
             self.store.set(Setting::PermitsOut, Some(""))?;
         }
+        self.strand_after_restart(&running)?;
         let usages = self
             .tournaments
             .values()

@@ -12,6 +12,7 @@ use tracing::warn;
 use super::Dispatcher;
 use super::permits::Endpoint;
 use super::running::Running;
+use crate::error::Result;
 use crate::store::TournamentId;
 
 /// How long such a brain may go on not answering before its tournament pauses.
@@ -26,7 +27,8 @@ enum Condition {
 }
 
 struct Stranded {
-    worker: String,
+    /// Completes "connected to …".
+    holder: String,
     failing_since: Option<Duration>,
     redial_at: Duration,
 }
@@ -36,11 +38,11 @@ struct Stranded {
 pub struct Strandings(HashMap<Endpoint, Condition>);
 
 impl Strandings {
-    /// `worker` fell silent while it had a permit for the endpoint.
-    pub fn strand(&mut self, endpoint: &Endpoint, worker: &str, now: Duration) {
+    /// `holder` had a permit for the endpoint, and never gave it back.
+    pub fn strand(&mut self, endpoint: &Endpoint, holder: &str, now: Duration) {
         if !matches!(self.0.get(endpoint), Some(Condition::Absent)) {
             let stranded = Stranded {
-                worker: worker.to_owned(),
+                holder: holder.to_owned(),
                 failing_since: None,
                 redial_at: now,
             };
@@ -89,10 +91,8 @@ impl Strandings {
         let brain = running.brain(brain);
         let stranded = self.get(brain.remote()?)?;
         let since = stranded.failing_since?;
-        let (name, worker) = (&brain.name, &stranded.worker);
-        let cause = format!(
-            "{name} does not answer, and may still be connected to worker {worker}, which fell silent"
-        );
+        let (name, holder) = (&brain.name, &stranded.holder);
+        let cause = format!("{name} does not answer, and may still be connected to {holder}");
         Some((cause, since))
     }
 
@@ -104,6 +104,21 @@ impl Strandings {
 }
 
 impl Dispatcher {
+    /// For a tournament read back from the store, which does not say who was connected to what.
+    pub(super) fn strand_after_restart(&mut self, running: &Running) -> Result<()> {
+        let (header, now) = (&running.loaded.header, self.now.elapsed);
+        for brain in running.all_brains().filter(|_| header.seeded) {
+            if let Some(remote) = running.brain(brain).remote()
+                && (self.permits.are_withheld(now) || !remote.reconnect)
+                && !self.store.failed_its_last_start(header.id, brain)?
+            {
+                self.strandings
+                    .strand(&Endpoint::of(remote), "an earlier worker", now);
+            }
+        }
+        Ok(())
+    }
+
     /// Notes which of a game's brains started, and says whether a failure among them is excused.
     pub(super) fn excuses_start(&mut self, id: TournamentId, starts: [(u32, bool); 2]) -> bool {
         let (Some(running), now) = (self.tournaments.get(&id), self.now.elapsed) else {

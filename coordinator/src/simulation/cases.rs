@@ -257,6 +257,29 @@ fn a_lost_worker_is_no_excuse_for_a_brain_that_was_away_before() {
 }
 
 #[test]
+fn a_restart_keeps_the_excuse_of_a_brain_that_was_playing_and_gives_none_to_one_that_was_away() {
+    for (reconnect, was_playing) in [(true, true), (false, true), (true, false)] {
+        let mut farm = Farm::new();
+        farm.tcp_brains_answer = was_playing;
+        let id = farm.create(remote("lab1:8001", reconnect), 8, 1);
+        farm.pass(2);
+        let before = farm.header(id).games_played;
+        assert!((1..8).contains(&before));
+        // The first worker is never heard of again.
+        farm.dispatcher.recover().unwrap();
+        (farm.workers[0].is_suspended, farm.tcp_brains_answer) = (true, false);
+        farm.hire();
+        farm.pass(90);
+        let header = farm.header(id);
+        let expected = match was_playing {
+            true => (State::Paused, before),
+            false => (State::Finished, 8),
+        };
+        assert_eq!((header.state, header.games_played), expected);
+    }
+}
+
+#[test]
 fn a_coordinator_that_stood_still_does_not_take_its_workers_for_lost() {
     let mut farm = Farm::new();
     let id = farm.create(remote("lab1:8001", false), 4, 1);

@@ -69,6 +69,14 @@ impl Store {
         Ok(())
     }
 
+    /// Whether the brain did not start in the last of its games to be stored.
+    pub fn failed_its_last_start(&self, id: TournamentId, brain: u32) -> Result<bool> {
+        let sql = "SELECT reason = 'no-start' AND winner IS NOT iif(first = ?2, 'first', 'second')
+                   FROM games WHERE tournament = ?1 AND ?2 IN (first, second)
+                   ORDER BY id DESC LIMIT 1";
+        Ok(self.one(sql, params![id, brain], |row| row.get(0))? == Some(true))
+    }
+
     /// Matches with at least `games` games, in schedule order.
     pub fn long_matches(&self, id: TournamentId, games: u32, limit: u32) -> Result<Vec<MatchKey>> {
         let sql = "SELECT stage, table_number, match_number, 0 FROM matches
