@@ -43,7 +43,9 @@ fn play(mut stream: &TcpStream, name: &str, counts: &Counts) -> io::Result<()> {
             "name" => format!("name {name}"),
             "move" => {
                 counts.asked_to_move.fetch_add(1, SeqCst);
-                while counts.is_held.load(SeqCst) && !is_closed(stream)? {}
+                while counts.is_held.load(SeqCst) && !is_closed(stream)? {
+                    thread::yield_now();
+                }
                 format!("move {choice}")
             }
             word => {
