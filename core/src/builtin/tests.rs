@@ -170,6 +170,22 @@ fn greedy_at_quixo_never_completes_the_opponents_line() {
 }
 
 #[test]
+fn looking_further_pays_at_mega_tictactoe_at_odd_and_even_depths() {
+    let conditions = short("mega-tictactoe", "1s/move", 81);
+    for search in ["search:depth=2", "search:depth=3"] {
+        let mut lead = 0;
+        for seed in 0..6 {
+            let (mut specs, side) = ([search, "greedy"], seed as usize % 2);
+            specs.rotate_left(side);
+            let played = play(&conditions, &mut specs.map(untimed), seed);
+            let winner = played.verdict.winner.and_then(Winner::side);
+            lead += winner.map_or(0, |winner| if winner.index() == side { 1 } else { -1 });
+        }
+        assert!(lead > 0, "{search} leads by {lead}");
+    }
+}
+
+#[test]
 fn search_weighs_three_first_moves_at_tictactoe() {
     let position = games::parse("tictactoe").unwrap().start(None).unwrap();
     let clock = Ticking::default();

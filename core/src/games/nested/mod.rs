@@ -2,6 +2,8 @@
 //!
 //! The cells of a board, and the boards themselves, are nine bits counted along the rows.
 
+mod chances;
+
 use super::grid::{Grid, Point};
 use super::hashing::{self, Fact};
 use super::{ensure_unfinished, illegal, ones, only_start};
@@ -12,6 +14,7 @@ pub(super) const NOTATION: &str = "a column letter and a row number on the 9x9 g
 
 const GRID: Grid = Grid::new(9);
 const ALL: u16 = 0o777;
+const WIN_IN_ONE: i32 = 50_000;
 const LINES: [u16; 8] = [0o007, 0o070, 0o700, 0o111, 0o222, 0o444, 0o421, 0o124];
 
 #[derive(Debug, Clone, Copy)]
@@ -131,26 +134,28 @@ impl NestedPosition {
         marks.chain(centres).chain([Fact::ToMove(self.to_move)])
     }
 
+    /// The boards in which the mover can make a line at once.
+    fn takeable(&self) -> impl Iterator<Item = usize> {
+        let [own, enemy] =
+            [self.to_move, self.to_move.other()].map(|side| self.marks[side.index()]);
+        ones(self.playable)
+            .filter(move |&board| open_lines(own[board], enemy[board], [0, 0, 1, 0]) > 0)
+    }
+
     fn score(&self, side: Side) -> i32 {
         let (own, enemy) = (&self.marks[side.index()], &self.marks[side.other().index()]);
         let won = self.won[side.index()];
         let lost = self.closed & !won;
         let mut score = 60 * won.count_ones() as i32 + open_lines(won, lost, [0, 100, 500, 5000]);
-        let mut best_take = 0;
+        let importance = |board: usize| open_lines(1 << board, lost, [0, 1, 0, 0]);
         for board in ones(ALL & !self.closed) {
-            let importance = open_lines(1 << board, lost, [0, 1, 0, 0]);
-            score += (1 + importance) * open_lines(own[board], enemy[board], [0, 1, 5, 0]);
-            let takes = open_lines(own[board], enemy[board], [0, 0, 1, 0]) > 0;
-            if takes && side == self.to_move && has(self.playable, board) {
-                let wins_game = in_lines(won | 1 << board) != 0;
-                best_take = best_take.max(if wins_game {
-                    50_000
-                } else {
-                    50 + 50 * importance
-                });
-            }
+            score += (1 + importance(board)) * open_lines(own[board], enemy[board], [0, 1, 5, 0]);
         }
-        score + best_take
+        if side == self.to_move {
+            let takes = self.takeable().map(|board| 50 + 50 * importance(board));
+            score += takes.max().unwrap_or(0);
+        }
+        score
     }
 }
 
@@ -244,7 +249,13 @@ impl Position for NestedPosition {
     }
 
     fn evaluate(&self) -> i32 {
-        self.score(self.to_move) - self.score(self.to_move.other())
+        let (mover, other) = (self.to_move, self.to_move.other());
+        let lead = match self.game.majority_takes_full_board {
+            true => chances::lead(&self.marks[mover.index()], &self.marks[other.index()]),
+            false => self.score(mover) - self.score(other),
+        };
+        let wins_game = |board: usize| in_lines(self.won[mover.index()] | 1 << board) != 0;
+        lead + WIN_IN_ONE * i32::from(self.takeable().any(wins_game))
     }
 
     fn hash(&self) -> u64 {
