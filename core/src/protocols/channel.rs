@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::framing::Framer;
 use super::transcript::{HEARD, SENT, Transcript, excerpt};
 use crate::brain::LineEnding;
+use crate::limits::MAX_LINE;
 use crate::played::Reason;
 use crate::player::Failure;
 use crate::units::duration_text;
@@ -294,10 +295,13 @@ impl<'a> Channel<'a> {
         let (reason, detail) = match stray {
             _ if !unfinished.trim().is_empty() => {
                 let output = excerpt(&unfinished);
-                (
-                    Reason::Time,
-                    format!("; its last output, \"{output}\", has no line end"),
-                )
+                // No answer is that long, so the brain is babbling and not slow.
+                let reason = match unfinished.len() {
+                    MAX_LINE.. => Reason::Protocol,
+                    _ => Reason::Time,
+                };
+                let detail = format!("; its last output, \"{output}\", has no line end");
+                (reason, detail)
             }
             _ if spoke_late => {
                 let took = duration_text(self.took());

@@ -118,7 +118,8 @@ fn an_endless_line_does_not_put_off_the_deadline() {
     let lab = Lab::new();
     lab.script("bot", script("", "exec cat /dev/zero"));
     lab.ok("run --game tictactoe --time 0.3s/move --startup 60s --games 1 ./bot builtin:random");
-    expect_forfeit(&lab, "time", "within");
+    // The reason is `protocol`, or `time` on a machine too busy to have let it write much.
+    assert!(lab.ok("incidents").contains("within 300ms"));
 }
 
 #[test]

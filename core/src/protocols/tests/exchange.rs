@@ -66,9 +66,13 @@ fn chatter_cannot_postpone_the_deadline_and_its_record_is_capped() {
 }
 
 #[test]
-fn an_endless_line_loses_on_time_and_is_quoted_briefly() {
+fn an_endless_line_breaks_the_protocol_and_is_quoted_briefly() {
     let mut session = thinking(&format!("flood {}", "x".repeat(4000)));
-    assert_forfeit(session.answer(""), Reason::Time, "xx…\", has no line end");
+    assert_forfeit(
+        session.answer(""),
+        Reason::Protocol,
+        "xx…\", has no line end",
+    );
     assert!(
         session
             .engine
