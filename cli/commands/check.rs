@@ -16,8 +16,9 @@ use matchfarm_worker::check::{self, Report, Status, Step, Subject};
 
 use crate::exit::bad_input;
 use crate::output::{print_json, print_line, safe_line};
+use crate::submission::{self, Reach};
 use crate::worker_flags::WorkerFlags;
-use crate::{Global, submission};
+use crate::{Global, protocol_flag};
 
 /// Lines shown of a dialogue and of standard error. `--json` has all that was kept.
 const SHOWN_LINES: usize = 20;
@@ -30,7 +31,7 @@ pub struct Args {
     #[arg(long)]
     game: String,
     /// What the brain speaks [default: the game's usual protocol, or native over TCP]
-    #[arg(long)]
+    #[arg(long, value_parser = protocol_flag::parse)]
     protocol: Option<ProtocolKind>,
     /// The brain's time control
     #[arg(long, default_value = "1s/move")]
@@ -68,14 +69,14 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         swap2: args.swap2,
         ..defaults
     };
-    let (mut brain, files) = submission::one_brain(&args.brain, &*game, args.protocol)?;
+    let (mut brain, files) = submission::one_brain(
+        Reach::HERE,
+        &args.brain,
+        &*game,
+        args.protocol,
+        &args.options,
+    )?;
     brain.line_ending = args.line_ending.or(brain.line_ending);
-    for option in &args.options {
-        let (name, value) = option.split_once('=').unwrap_or((option, ""));
-        brain
-            .options
-            .push((name.trim().to_owned(), value.trim().to_owned()));
-    }
     protocols::admit(&brain, &*game, &conditions, false).map_err(bad_input)?;
 
     let options = args.worker.host_options(1, global);

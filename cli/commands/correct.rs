@@ -113,9 +113,9 @@ pub fn replace(args: Replace, global: &Global) -> anyhow::Result<ExitCode> {
         let reach = if farm::has_standing_coordinator(global)? {
             Reach::Farm
         } else {
-            Reach::ThisMachine { exe_runner: true }
+            Reach::HERE
         };
-        let (new, files) = submission::one_brain_within(reach, &args.new, &*game, protocol)?;
+        let (new, files) = submission::one_brain(reach, &args.new, &*game, protocol, &[])?;
         upload::upload(client, &files).await?;
         Ok(Correction::ReplaceBrain((&succeed(old, new)).into()))
     })

@@ -23,8 +23,9 @@ use matchfarm_worker::brains::{Host, LocalPlayer};
 
 use crate::exit::bad_input;
 use crate::output::{note, print_line, safe_line};
+use crate::submission::{self, Reach};
 use crate::worker_flags::WorkerFlags;
-use crate::{Global, protocol_flag, submission};
+use crate::{Global, protocol_flag};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -39,6 +40,9 @@ pub struct Args {
     /// The brain's protocol [default: the game's usual one]
     #[arg(long, value_parser = protocol_flag::parse)]
     protocol: Option<ProtocolKind>,
+    /// An engine option; may be repeated
+    #[arg(long = "option", value_name = "NAME=VALUE")]
+    options: Vec<String>,
     /// The brain's time; yours is not limited
     #[arg(long, default_value_t)]
     time: TimeControl,
@@ -62,7 +66,13 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     let side = side_named(game.as_ref(), &args.side)?;
     let seed = args.seed.unwrap_or_else(rand::random);
     let opening = opening(game.as_ref(), &args, seed).map_err(bad_input)?;
-    let (brain, files) = submission::one_brain(&args.brain, game.as_ref(), args.protocol)?;
+    let (brain, files) = submission::one_brain(
+        Reach::HERE,
+        &args.brain,
+        &*game,
+        args.protocol,
+        &args.options,
+    )?;
     let conditions = Arc::new(Conditions {
         time: args.time,
         ..Conditions::new(game.spec())

@@ -48,32 +48,29 @@ pub enum Reach {
     Farm,
 }
 
-/// The one brain that a `BRAIN` names, to be run on this machine. A folder is one submission.
-pub fn one_brain(
-    text: &str,
-    game: &dyn Game,
-    protocol: Option<ProtocolKind>,
-) -> Result<(Brain, LocalFiles)> {
-    one_brain_within(
-        Reach::ThisMachine { exe_runner: true },
-        text,
-        game,
-        protocol,
-    )
+impl Reach {
+    /// This machine, leaving it to the start of a Windows program to find out if it can run.
+    pub const HERE: Self = Self::ThisMachine { exe_runner: true };
 }
 
-/// Like [`one_brain`], for a brain that may play elsewhere.
-pub fn one_brain_within(
+/// The one brain that a `BRAIN` names, with the texts of `--option`. A folder is one submission.
+pub fn one_brain(
     reach: Reach,
     text: &str,
     game: &dyn Game,
     protocol: Option<ProtocolKind>,
+    options: &[String],
 ) -> Result<(Brain, LocalFiles)> {
-    let typed = typed_brain(text, &current_folder()?);
-    let defaults = Description {
+    let folder = current_folder()?;
+    let typed = typed_brain(text, &folder);
+    let mut defaults = Description {
         protocol,
         ..Description::default()
     };
+    for option in options {
+        let place = Place::new("--option", &folder);
+        defaults.set(&Setting::untyped("options", option, place))?;
+    }
     let mut description = defaults.with(&typed)?;
     description.folder = description.folder.or(description.directory.take());
     let conditions = Conditions::new(game.spec());

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::harness::{Lab, MATCHFARM, items};
+use crate::harness::{Lab, items};
 
 /// Limits that no sound brain breaks on a loaded machine.
 const GENEROUS: &str = "--time 60s/move --startup 60s";
@@ -96,7 +96,7 @@ fn both_ends_of_every_protocol_agree() {
         ("nboard", "reversi", ""),
         ("hub", "draughts", ""),
     ] {
-        let brain = format!("\"'{MATCHFARM}' brain random --protocol {protocol}\"");
+        let brain = format!("'matchfarm brain random --protocol {protocol}'");
         let report = lab.json(format!(
             "check --game {game} --protocol {protocol} {GENEROUS} {flags} {brain}"
         ));
@@ -267,4 +267,34 @@ fn what_the_protocol_cannot_express_is_wrong_input() {
     lab.run("check --game go --protocol uci ./bot")
         .expect_code(2)
         .expect_stderr("cannot play go");
+}
+
+#[test]
+fn a_file_that_an_option_names_goes_with_the_brain() {
+    let lab = Lab::new();
+    lab.write("nets/small.bin", "e2e4");
+    lab.script(
+        "engine",
+        r#"#!/bin/sh
+while read -r word _ _ _ value; do
+  case $word in
+    uci) echo "option name EvalFile type string default none"; echo uciok ;;
+    setoption) [ "$(cat "$value")" = e2e4 ] || exit 1 ;;
+    isready) echo readyok ;;
+    go) echo "bestmove e2e4" ;;
+  esac
+done
+"#,
+    );
+    let brain = "--game chess --option EvalFile=nets/small.bin ./engine";
+    let checked = lab.run(format!("check --json {GENEROUS} {brain}"));
+    assert!(statuses(&checked.json()).starts_with("passed"));
+    lab.run_with_input(format!("play --side black {brain}"), "quit\n")
+        .expect_stdout("engine plays e2e4");
+}
+
+#[test]
+fn a_mistyped_protocol_gets_the_nearest_name() {
+    let output = Lab::new().run("check --game chess --protocol xbord builtin:random");
+    output.expect_code(2).expect_stderr("\"xboard\"");
 }

@@ -1,6 +1,6 @@
 //! `play`, with a person's moves piped in.
 
-use crate::harness::{Lab, MATCHFARM};
+use crate::harness::Lab;
 
 #[test]
 fn a_typo_asks_again() {
@@ -21,7 +21,7 @@ fn a_typo_asks_again() {
 #[test]
 fn a_person_takes_either_side_against_a_program() {
     let lab = Lab::new();
-    let brain = format!("'{MATCHFARM}' brain greedy --protocol uci");
+    let brain = "matchfarm brain greedy --protocol uci";
     let play = |side, input| {
         let command = [
             "play",
@@ -31,7 +31,7 @@ fn a_person_takes_either_side_against_a_program() {
             "f3 e5",
             "--side",
             side,
-            &brain,
+            brain,
         ];
         lab.run_with_input(command, input).expect_code(0)
     };

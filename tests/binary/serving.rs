@@ -22,7 +22,7 @@ pub fn fair_games(lab: &Lab) -> Vec<Value> {
 /// Four games on one slot, so that each process plays both sides and more than one game.
 fn spar(protocol: &str, game: &str, brain: &str, settings: &str) {
     let lab = Lab::new();
-    let mut words = vec![MATCHFARM, "brain", "--protocol", protocol];
+    let mut words = vec!["matchfarm", "brain", "--protocol", protocol];
     words.extend(brain.split(' '));
     let file = format!(
         "game = {game:?}\ngames = 4\nseed = 1\nmax_plies = 120\n{settings}\n\

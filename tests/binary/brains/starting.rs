@@ -1,7 +1,6 @@
 //! From submitted files to a running brain, or to the reason why there is none.
 
 use super::*;
-use crate::harness::{MATCHFARM, Process};
 
 const CUP: &str = "game = 'tictactoe'\ntime = '60s/move'\nstartup = '60s'\n";
 
@@ -198,9 +197,7 @@ fn matchfarm_s_own_brains_run_as_programs_found_on_the_worker() {
     let lab = Lab::new();
     let piped = "matchfarm brain greedy";
     let listening = "matchfarm brain random --listen 127.0.0.1:{port}";
-    let mut run = lab.command(format!("{RUN} '{piped}' '{listening}'"));
-    run.env("PATH", Path::new(MATCHFARM).parent().unwrap());
-    Process::start(&mut run, "").wait().expect_code(0);
+    lab.ok(format!("{RUN} '{piped}' '{listening}'"));
     expect_no_forfeit(&lab, 2);
 }
 

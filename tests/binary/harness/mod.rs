@@ -314,9 +314,12 @@ pub fn repository_file(relative: &str) -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join(relative)
 }
 
+/// It begins with the binary under test, which as a brain named `matchfarm` need not be shipped.
 /// Debian keeps engines in /usr/games, which is not on everyone's `PATH`.
 fn search_path() -> OsString {
-    let mut path = std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
+    let mut path = Path::new(MATCHFARM).with_file_name("").into_os_string();
+    path.push(":");
+    path.push(std::env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into()));
     path.push(":/usr/games");
     path
 }
