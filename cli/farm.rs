@@ -24,7 +24,10 @@ const SHORT_WAIT: Duration = Duration::from_secs(3);
 pub enum Need {
     /// Only to read, which takes no lock.
     Read,
+    /// To change what is stored, so there must be something.
     Change,
+    /// To store something new, making the folder if need be.
+    Add,
     /// A coordinator and a worker.
     Play {
         slots: Option<usize>,
@@ -81,6 +84,22 @@ pub fn has_standing_coordinator(global: &Global) -> anyhow::Result<bool> {
     Ok(notice.is_some_and(|notice| !notice.embedded))
 }
 
+/// Refuses a data folder that was never used, so that a mistyped `--data` leaves none behind.
+pub fn ensure_data(global: &Global) -> anyhow::Result<()> {
+    if join_url(global)?.is_some() {
+        return Ok(());
+    }
+    let folder = DataFolder::new(data_folder(global)?);
+    match folder.database().try_exists() {
+        Ok(false) => Err(bad_input(format!(
+            "there is no tournament, game or token in {}; is that the right --data folder?",
+            folder.path().display()
+        ))),
+        // Opening it will name any other trouble.
+        _ => Ok(()),
+    }
+}
+
 /// Opens the farm for one piece of work, and closes it however that ends.
 pub fn with_client<T>(
     global: &Global,
@@ -105,9 +124,8 @@ impl Farm {
         loop {
             let notice = folder.running_coordinator();
             // An embedded coordinator would have to stay for a reader, so readers pass it by.
-            let usable = notice.filter(|notice| {
-                !notice.embedded || matches!(need, Need::Change | Need::Play { .. })
-            });
+            let usable = notice
+                .filter(|notice| !notice.embedded || !matches!(need, Need::Read | Need::Detach));
             if let Some(notice) = usable
                 && let Ok(farm) = Self::join(&notice).await
             {
@@ -125,7 +143,8 @@ impl Farm {
                         folder.path().display()
                     )));
                 }
-                Need::Change | Need::Play { .. } => {}
+                Need::Change => ensure_data(global)?,
+                Need::Add | Need::Play { .. } => {}
             }
             if let Some(lock) = folder.try_lock()? {
                 return Self::host(lock, &need, global).await;

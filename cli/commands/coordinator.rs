@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use anyhow::bail;
 use matchfarm_coordinator::{Coordinator, DEFAULT_ADDRESS, DataFolder, Mode, Options};
 use matchfarm_worker::brains::raise_descriptor_limit;
-use tracing::info;
+use tracing::{info, warn};
 
 use crate::interrupts::Interrupts;
 use crate::local_worker::{LocalWorker, WorkerSettings};
@@ -18,6 +18,9 @@ pub struct Args {
     /// Where to serve gRPC; 0.0.0.0:7700 lets other machines join
     #[arg(long, value_name = "ADDR", default_value = DEFAULT_ADDRESS)]
     listen: String,
+    /// Where to serve the dashboard. This version has none, and only warns
+    #[arg(long, value_name = "ADDR")]
+    web: Option<String>,
     /// The host, or host and port, to put in join URLs [default: the one listened on]
     #[arg(long, value_name = "ADDR")]
     advertise: Option<String>,
@@ -35,6 +38,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    if let Some(address) = &args.web {
+        warn!("this version has no dashboard, so nothing is served on {address:?}");
+    }
     // Each worker holds a connection.
     raise_descriptor_limit();
     let folder = DataFolder::new(farm::data_folder(global)?);

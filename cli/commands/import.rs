@@ -54,7 +54,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         batch_plies: 0,
         tally: Tally::default(),
     };
-    farm::with_client(global, Need::Change, async |client| {
+    farm::with_client(global, Need::Add, async |client| {
         let reading = tokio::task::spawn_blocking(move || {
             // It breaks off only when the call has failed, and the call says why.
             let _ = feeder.feed(&args.paths);

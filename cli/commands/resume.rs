@@ -3,11 +3,11 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use crate::Global;
 use crate::commands::run::LocalPlay;
 use crate::follow::{self, Beginning, Follower};
 use crate::output::{self, TableFlags};
 use crate::report::progress;
+use crate::{Global, farm};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -24,6 +24,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
+    farm::ensure_data(global)?;
     let follower = Follower {
         global,
         need: args.local.need(),

@@ -66,7 +66,7 @@ fn create(args: Create, global: &Global) -> anyhow::Result<()> {
     let format = args.table.format(global)?;
     let role = args.role.map_or("entrant".to_owned(), |r| r.to_lowercase());
     let class = args.names.as_deref().map(read_class).transpose()?;
-    farm::with_client(global, Need::Change, async |client| {
+    farm::with_client(global, Need::Add, async |client| {
         let columns = [
             Column::from("name"),
             Column::from("role").shown_if(false),

@@ -1,17 +1,23 @@
 //! Writes the logged dialogues of a tournament, a file for each game and side.
 
+use std::collections::HashSet;
+use std::convert::Infallible;
 use std::fs;
 use std::path::Path;
+use std::time::{Duration, Instant};
 
 use anyhow::Context;
-use matchfarm_proto::Client;
-use matchfarm_proto::v1::ListGamesRequest;
+use matchfarm_proto::v1::{GetGameRequest, ListGamesRequest, StoredGame};
+use matchfarm_proto::{Client, required};
 
 use crate::exit::bad_input;
 use crate::output::{self, count, safe_text};
 
 /// Characters of a brain's name in a file's name. At four bytes each they still fit.
 const NAME_LENGTH: usize = 48;
+const LEAST_PAUSE: Duration = Duration::from_millis(500);
+/// Looking for new games lists them all, so a long tournament is looked at less often.
+const PAUSE_PER_LOOK: u32 = 20;
 
 /// Makes sure that files can be written there, before any game is played for nothing.
 pub fn make_folder(folder: &Path) -> anyhow::Result<()> {
@@ -22,25 +28,72 @@ pub fn make_folder(folder: &Path) -> anyhow::Result<()> {
         .map_err(|error| bad_input(format!("cannot write dialogues to {folder}: {error}")))
 }
 
-pub async fn write(client: &Client, tournament: u64, folder: &Path) -> anyhow::Result<()> {
-    let request = ListGamesRequest {
-        tournament: tournament.to_string(),
-        dialogues: true,
-        ..ListGamesRequest::default()
+/// Keeps the folder up to date while games are played. [`write`] makes up for any failure here,
+/// or reports it.
+pub async fn keep_up(client: &Client, tournament: u64, folder: Option<&Path>) -> Infallible {
+    let Some(folder) = folder else {
+        return std::future::pending().await;
     };
+    let (mut written, mut pause) = (HashSet::new(), LEAST_PAUSE);
+    loop {
+        tokio::time::sleep(pause).await;
+        let began = Instant::now();
+        let _ = write_new(client, tournament, folder, &mut written).await;
+        pause = LEAST_PAUSE.max(began.elapsed() * PAUSE_PER_LOOK);
+    }
+}
+
+fn listing(tournament: u64, dialogues: bool) -> ListGamesRequest {
+    ListGamesRequest {
+        tournament: tournament.to_string(),
+        dialogues,
+        ..ListGamesRequest::default()
+    }
+}
+
+async fn write_new(
+    client: &Client,
+    tournament: u64,
+    folder: &Path,
+    written: &mut HashSet<u64>,
+) -> anyhow::Result<()> {
+    let (mut results, request) = (client.results(), listing(tournament, false));
+    let mut batches = results.list_games(request).await?.into_inner();
+    while let Some(batch) = batches.message().await? {
+        for StoredGame { id, .. } in batch.games {
+            if !written.contains(&id) {
+                let response = results.get_game(GetGameRequest { id }).await?;
+                write_game(&required(response.into_inner().game, "game")?, folder)?;
+                written.insert(id);
+            }
+        }
+    }
+    Ok(())
+}
+
+/// Counts the files written.
+fn write_game(game: &StoredGame, folder: &Path) -> anyhow::Result<u64> {
+    let dialogues = game.played.iter().flat_map(|played| &played.dialogues);
+    let sides = [("first", &game.first), ("second", &game.second)];
+    let mut files = 0;
+    for ((side, brain), dialogue) in sides.into_iter().zip(dialogues) {
+        let path = folder.join(file_name(game.id, side, brain));
+        fs::write(&path, safe_text(dialogue).as_bytes())
+            .with_context(|| format!("cannot write {}", path.display()))?;
+        files += 1;
+    }
+    Ok(files)
+}
+
+/// Writes them all, and says so.
+pub async fn write(client: &Client, tournament: u64, folder: &Path) -> anyhow::Result<()> {
+    let request = listing(tournament, true);
     let mut batches = client.results().list_games(request).await?.into_inner();
     let (mut games, mut files) = (0, 0);
     while let Some(batch) = batches.message().await? {
         for game in batch.games {
             games += 1;
-            let dialogues = game.played.iter().flat_map(|played| &played.dialogues);
-            let sides = [("first", &game.first), ("second", &game.second)];
-            for ((side, brain), dialogue) in sides.into_iter().zip(dialogues) {
-                let path = folder.join(file_name(game.id, side, brain));
-                fs::write(&path, safe_text(dialogue).as_bytes())
-                    .with_context(|| format!("cannot write {}", path.display()))?;
-                files += 1;
-            }
+            files += write_game(&game, folder)?;
         }
     }
     if files > 0 {

@@ -5,6 +5,7 @@ use std::time::{Duration, Instant};
 use indicatif::{ProgressBar, ProgressFinish, ProgressStyle};
 use matchfarm_proto::v1::Progress;
 
+use super::screen;
 use crate::output;
 use crate::report::progress::{games_text, sprt_text, time_left_text};
 
@@ -23,7 +24,8 @@ pub struct Meter {
 
 impl Meter {
     pub fn new() -> Self {
-        let bar = ProgressBar::no_length().with_finish(ProgressFinish::AndClear);
+        let bar = ProgressBar::with_draw_target(None, screen::target())
+            .with_finish(ProgressFinish::AndClear);
         bar.set_style(style("{spinner}"));
         if !bar.is_hidden() {
             bar.enable_steady_tick(TICK);

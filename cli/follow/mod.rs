@@ -2,6 +2,7 @@
 
 mod dialogues;
 mod meter;
+mod screen;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -112,9 +113,11 @@ impl Follower<'_> {
     async fn wait(&self, farm: &mut Farm, id: u64) -> anyhow::Result<Standings> {
         let mut meter = Meter::new();
         loop {
+            let folder = self.dialogue_folder.as_deref();
             let outcome = tokio::select! {
                 outcome = self.watch(farm, id, &mut meter) => outcome,
                 error = farm.breakdown() => Err(error),
+                never = dialogues::keep_up(farm.client(), id, folder) => match never {},
             };
             match outcome {
                 Err(error) if is_outage(&error) => self.reconnect(farm, id, &meter).await?,

@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use crate::harness::{Lab, Process, Signal, items};
+use crate::harness::{Lab, Process, Signal, items, wait_until};
 
 const QUICK: &str = "run --game tictactoe --seed 1 builtin:random builtin:greedy";
 /// Eight games, of which `./gated` holds up the third.
@@ -315,4 +315,46 @@ fn dialogues_are_written_for_each_game_and_side() {
         }
     }
     assert_eq!(std::fs::read_dir(lab.path("logs")).unwrap().count(), 4);
+}
+
+#[test]
+fn dialogues_are_written_while_the_tournament_goes_on() {
+    let lab = Lab::new();
+    let gate = lab.gated_brain("held", 1);
+    let flags = "--game tictactoe --time 600s/move --slots 1 --games 4 --log-dialogue logs";
+    let mut run = lab.spawn(format!("run {flags} ./held builtin:random"));
+    lab.wait_for_games(1);
+    wait_until("a dialogue is written", || {
+        let log = std::fs::read_to_string(lab.path("logs/game-0001-first-held.log"));
+        let other = std::fs::read_to_string(lab.path("logs/game-0001-second-held.log"));
+        log.or(other).is_ok_and(|log| log.contains("new msg"))
+    });
+    gate.open();
+    run.wait().expect_code(0);
+}
+
+#[test]
+fn changing_what_was_never_stored_makes_no_data_folder() {
+    let lab = Lab::new();
+    for command in [
+        "pause 1",
+        "resume 1 --log-dialogue logs",
+        "stop 1",
+        "withdraw 1 alpha",
+        "replace 1 alpha builtin:random",
+        "void --game 1",
+        "overrule 1 draw",
+        "token revoke 1",
+    ] {
+        lab.run(command).expect_code(2).expect_stderr("--data");
+        assert!(!lab.data().exists(), "{command}");
+    }
+    assert!(!lab.path("logs").exists());
+}
+
+#[test]
+fn a_coordinator_asked_for_a_dashboard_says_that_it_has_none() {
+    let lab = Lab::new();
+    let coordinator = lab.coordinator_with("--web 127.0.0.1:0");
+    assert!(coordinator.stderr().contains("no dashboard"));
 }
