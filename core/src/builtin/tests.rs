@@ -170,18 +170,20 @@ fn greedy_at_quixo_never_completes_the_opponents_line() {
 }
 
 #[test]
-fn looking_further_pays_at_mega_tictactoe_at_odd_and_even_depths() {
-    let conditions = short("mega-tictactoe", "1s/move", 81);
-    for search in ["search:depth=2", "search:depth=3"] {
-        let mut lead = 0;
-        for seed in 0..6 {
-            let (mut specs, side) = ([search, "greedy"], seed as usize % 2);
-            specs.rotate_left(side);
-            let played = play(&conditions, &mut specs.map(untimed), seed);
-            let winner = played.verdict.winner.and_then(Winner::side);
-            lead += winner.map_or(0, |winner| if winner.index() == side { 1 } else { -1 });
+fn looking_further_pays_at_odd_and_even_depths() {
+    for game in ["mega-tictactoe", "gomoku"] {
+        let conditions = short(game, "1s/move", 100);
+        for search in ["search:depth=2", "search:depth=3"] {
+            let mut lead = 0;
+            for seed in 0..6 {
+                let (mut specs, side) = ([search, "greedy"], seed as usize % 2);
+                specs.rotate_left(side);
+                let played = play(&conditions, &mut specs.map(untimed), seed);
+                let winner = played.verdict.winner.and_then(Winner::side);
+                lead += winner.map_or(0, |winner| if winner.index() == side { 1 } else { -1 });
+            }
+            assert!(lead >= 2, "{search} leads by {lead} at {game}");
         }
-        assert!(lead > 0, "{search} leads by {lead}");
     }
 }
 

@@ -24,6 +24,8 @@ pub(super) struct Variant {
 
 /// Up to this size a search can afford every point, and so plays perfectly at full depth.
 const SMALL_BOARD: usize = 6;
+const WIN_IN_ONE: i32 = 200_000;
+const WIN_IN_TWO: i32 = 100_000;
 
 #[derive(Clone)]
 pub(super) struct InARow {
@@ -82,6 +84,24 @@ impl InARow {
             let allowed = points.filter(|&point| self.forbidden(point).is_none());
             allowed.for_each(|point| moves.push(point.into()));
         }
+    }
+
+    /// The value of the position once the mover has blocked the opponent's one winning point.
+    /// Without this a search takes empty threats at its last ply for progress.
+    fn value_after_block(&self) -> Option<i32> {
+        let enemy = self.to_move().other();
+        let wins = |&point: &Point| self.winning_rows(enemy, point).next().is_some();
+        let point = self.stones.near_points().find(wins)?;
+        if self.forbidden(point).is_some() {
+            return Some(-WIN_IN_TWO);
+        }
+        let mut next = self.clone();
+        next.play(point.into());
+        Some(match next.winner {
+            None => -next.evaluate(),
+            Some(Winner::Draw) => 0,
+            Some(_) => WIN_IN_ONE,
+        })
     }
 
     fn prospects(&self, side: Side) -> Prospects {
@@ -216,13 +236,13 @@ impl Position for InARow {
         let own = self.prospects(self.to_move());
         let enemy = self.prospects(self.to_move().other());
         let threats = match (own.one_short, enemy.one_short) {
-            (1.., _) => 200_000,
-            (0, 2..) => -100_000,
-            (0, 1) => -150,
+            (1.., _) => WIN_IN_ONE,
+            (0, 2..) => -WIN_IN_TWO,
+            (0, 1) if let Some(value) = self.value_after_block() => return value,
             _ => 0,
         };
         let building = (400 * own.two_short + 14 * own.three_short + own.begun)
-            - (70 * enemy.two_short + 10 * enemy.three_short + enemy.begun);
+            - (30 * enemy.two_short + 10 * enemy.three_short + enemy.begun);
         (threats + building).clamp(-MAX_EVALUATION, MAX_EVALUATION)
     }
 

@@ -69,6 +69,13 @@ fn the_plain_move_is_valued_highest() {
 }
 
 #[test]
+fn at_gomoku_a_four_is_worth_what_is_left_once_it_is_blocked() {
+    let four = "h8 g8 i8 a1 j8 a3 k8";
+    let blocked = after("gomoku", &format!("{four} l8"));
+    assert_eq!(after("gomoku", four).evaluate(), -blocked.evaluate());
+}
+
+#[test]
 fn at_go_a_pass_beats_filling_own_territory() {
     let position = after("go:size=4", "b1 c1 b2 c2 b3 c3 b4 c4");
     let value = |text| -child(&*position, position.parse_move(text).unwrap()).evaluate();
