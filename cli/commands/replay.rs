@@ -9,7 +9,7 @@ use console::{Key, Term};
 use matchfarm_core::game::{Game, Position, Side};
 use matchfarm_core::played::{Evaluation, PlayedGame, Score};
 use matchfarm_core::units::parse_duration;
-use matchfarm_core::{diagram, games, opening};
+use matchfarm_core::{diagram, games, records};
 use matchfarm_proto::required;
 use matchfarm_proto::v1::{GetGameRequest, StoredGame};
 
@@ -100,11 +100,12 @@ impl Replay {
     ) -> anyhow::Result<()> {
         let PlayedGame { start, moves, .. } = &self.played;
         let before = &moves[..begin.saturating_sub(1)];
-        let mut position = opening::replay(&*self.game, start.as_deref(), before)?;
+        let mut position = records::replay(&*self.game, start.as_deref(), before)?;
         for ply in begin..=end {
             let caption = match ply.checked_sub(1) {
                 Some(index) => {
                     let mover = position.to_move();
+                    records::waive_draw(&*self.game, &mut position);
                     position.play_text(&moves[index])?;
                     self.caption(index, mover)
                 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::clue::{Clue, Told};
-use super::{Imported, Outcome, ReadError, Record, pdn, pgn};
+use super::{Imported, Outcome, ReadError, Record, disputes, pdn, pgn};
 use crate::game::{Game, Move, MoveError, Position, Side, Winner};
 use crate::games::chess::ChessPosition;
 use crate::games::downcast_position;
@@ -78,6 +78,15 @@ pub(crate) struct Draft {
     pub(super) flaw: Option<ReadError>,
     /// The file ended where the format calls for more.
     pub(super) is_cut_off: bool,
+}
+
+/// How much of a draft to play.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Extent {
+    /// Up to this many plies, which our referee must accept.
+    Opening(usize),
+    /// All of it, even past a draw that nobody claimed.
+    Game,
 }
 
 /// The legal moves of a draft, and where they lead.
@@ -156,7 +165,7 @@ impl Draft {
     pub fn into_opening(mut self, game: &dyn Game, plies: usize) -> Result<Opening, ReadError> {
         self.flaw.take().map_or(Ok(()), Err)?;
         self.game.suits(game).map_err(|why| self.error(why))?;
-        let line = self.play(game, plies)?;
+        let line = self.play(game, Extent::Opening(plies))?;
         if line.end.winner().is_some() {
             return Err(self.error(match line.moves.len() {
                 0 => "the game is already over in this position",
@@ -173,8 +182,8 @@ impl Draft {
         self.flaw.take().map_or(Ok(()), Err)?;
         let game = self.choose_game(given)?;
         self.put_names_in_order(&*game);
-        let Line { start, moves, end } = self.play(&*game, usize::MAX)?;
-        let verdict = self.verdict(&*game, end.winner());
+        let Line { start, moves, end } = self.play(&*game, Extent::Game)?;
+        let verdict = self.verdict(&*game, &*end);
         let verdict = verdict.map_err(|why| self.error(why))?;
         let [first, second] = Side::BOTH.map(|side| self.checked_name(&*game, side));
         let mut evaluations: Vec<_> = moves.iter().map(|legal| legal.evaluation).collect();
@@ -223,19 +232,23 @@ impl Draft {
     /// which it gets going.
     fn choose_game(&self, given: Option<&dyn Game>) -> Result<Arc<dyn Game>, ReadError> {
         let candidates = self.game.candidates(given).map_err(|why| self.error(why))?;
-        let lasting = |plies| {
+        let lasting = |extent| {
             let only = candidates.len() == 1;
-            (candidates.iter()).find(|game| only || self.play(&***game, plies).is_ok())
+            (candidates.iter()).find(|game| only || self.play(&***game, extent).is_ok())
         };
-        let chosen = lasting(usize::MAX).or_else(|| lasting(1));
+        let chosen = lasting(Extent::Game).or_else(|| lasting(Extent::Opening(1)));
         let chosen = chosen.or(candidates.first());
         chosen
             .cloned()
             .ok_or_else(|| self.error("it is of no game"))
     }
 
-    /// Plays up to `plies` moves, and the passes that the record leaves out.
-    fn play(&self, game: &dyn Game, plies: usize) -> Result<Line, ReadError> {
+    /// Plays the moves, and the passes that the record leaves out.
+    fn play(&self, game: &dyn Game, extent: Extent) -> Result<Line, ReadError> {
+        let plies = match extent {
+            Extent::Opening(plies) => plies,
+            Extent::Game => usize::MAX,
+        };
         let start = game.start(self.start.as_deref());
         let start = start.map_err(|why| self.error(why))?;
         let mut line = Line {
@@ -246,6 +259,9 @@ impl Draft {
         for written in &self.moves {
             if line.moves.len() >= plies {
                 break;
+            }
+            if extent == Extent::Game {
+                disputes::waive_draw(game, &mut line.end);
             }
             let mut legal = self.read_move(game, &*line.end, written);
             if legal.is_err()
@@ -299,12 +315,19 @@ impl Draft {
         ReadError::at(written.line, message)
     }
 
-    /// Reconciles the record's result with `ruled`, the one that its last position has.
-    fn verdict(&self, game: &dyn Game, ruled: Option<Winner>) -> Result<Verdict, String> {
-        let told = self.winner.clone()?;
+    /// Reconciles the record's result with the one that its last position has.
+    fn verdict(&self, game: &dyn Game, end: &dyn Position) -> Result<Verdict, String> {
+        let (ruled, told) = (end.winner(), self.winner.clone()?);
         let reason = match (ruled, told, self.reason) {
             // An organiser may overrule any result.
             (_, Some(_), Some(Reason::Adjudication)) => Reason::Adjudication,
+            (Some(ruled), Some(told), reason)
+                if ruled != told
+                    && reason != Some(Reason::Rules)
+                    && disputes::may_differ(game, end, told, self.was_counted) =>
+            {
+                Reason::Adjudication
+            }
             (Some(ruled), Some(told), _) if ruled != told => {
                 let [told, ruled] = [told, ruled].map(|winner| match winner.side() {
                     Some(side) => format!("a win for {}", game.side_names()[side.index()]),

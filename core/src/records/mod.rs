@@ -5,6 +5,7 @@
 
 mod clue;
 mod comment;
+mod disputes;
 mod draft;
 mod jsonl;
 mod pdn;
@@ -29,6 +30,7 @@ use crate::spec::SpecError;
 use crate::suggest::hint;
 use crate::text::TextError;
 
+pub use disputes::{replay, waive_draw};
 pub(crate) use draft::{Draft, PASS, Written};
 pub(crate) use reader::Source;
 pub use reader::{Reader, outcomes};
@@ -64,7 +66,8 @@ pub struct Imported {
     pub record: Record,
     /// Where it begins.
     pub line: u64,
-    /// What tells it from identical games: its number in an archive, or its event and round.
+    /// What tells it from identical games: its number in an archive, or else words such as its
+    /// event and round.
     pub label: String,
 }
 
@@ -240,18 +243,10 @@ impl Record {
         mut visit: impl FnMut(&dyn Game, &dyn Position, Move),
     ) -> Result<Replayed, WriteError> {
         let game = games::parse(&self.game)?;
-        let start = game.start(self.played.start.as_deref());
-        let mut position = start.map_err(ReplayError::from)?;
-        for (ply, text) in self.played.moves.iter().enumerate() {
-            let legal = position.parse_move(text);
-            let legal = legal.map_err(|error| ReplayError::Move { ply, error })?;
-            visit(&*game, &*position, legal);
-            position.play(legal);
-        }
-        Ok(Replayed {
-            game,
-            end: position,
-        })
+        let PlayedGame { start, moves, .. } = &self.played;
+        let visit = |position: &dyn Position, legal| visit(&*game, position, legal);
+        let end = disputes::replay_visiting(&*game, start.as_deref(), moves, visit)?;
+        Ok(Replayed { game, end })
     }
 
     fn finished_at(&self) -> Option<Timestamp> {

@@ -361,8 +361,8 @@ fn read_result(text: &str, draft: &mut Draft) {
         "r" | "resign" | "resignation" => Some(Reason::Resignation),
         "t" | "time" => Some(Reason::Time),
         "f" | "forfeit" => Some(Reason::IllegalMove),
-        "" => None,
-        // A score that was counted although the game did not end by our rules.
+        "" if draft.winner != Ok(Some(Winner::Draw)) => None,
+        // A margin or a jigo, which may not have been counted by our rules.
         _ => {
             draft.was_counted = true;
             None

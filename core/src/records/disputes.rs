@@ -1,0 +1,78 @@
+//! Endings on which people and other programs may differ from our referee.
+
+use crate::game::{Game, Move, Position, Winner};
+use crate::games::chess::ChessPosition;
+use crate::games::downcast_position;
+use crate::games::draughts::DraughtsPosition;
+use crate::games::go::GoPosition;
+use crate::opening::ReplayError;
+
+/// The same board with its repetitions and move counts forgotten, if only those drew the game.
+fn without_claim(game: &dyn Game, position: &dyn Position) -> Option<Box<dyn Position>> {
+    const HALFMOVE_CLOCK: usize = 4;
+    if position.winner() != Some(Winner::Draw) {
+        return None;
+    }
+    let fen = match downcast_position::<ChessPosition>(position) {
+        Some(chess) => {
+            let fen = chess.fen();
+            let mut fields: Vec<&str> = fen.split(' ').collect();
+            *fields.get_mut(HALFMOVE_CLOCK)? = "0";
+            fields.join(" ")
+        }
+        None => downcast_position::<DraughtsPosition>(position)?.fen(),
+    };
+    let afresh = game.start(Some(&fen)).ok()?;
+    afresh.winner().is_none().then_some(afresh)
+}
+
+/// Readies `position` for the next move of a record. Elsewhere a draw by repetition or by a move
+/// count has to be claimed, so an imported game may go on past one.
+pub fn waive_draw(game: &dyn Game, position: &mut Box<dyn Position>) {
+    if let Some(afresh) = without_claim(game, &**position) {
+        *position = afresh;
+    }
+}
+
+/// Like [`crate::opening::replay`], but goes on past draws that nobody claimed.
+pub fn replay(
+    game: &dyn Game,
+    start: Option<&str>,
+    moves: &[String],
+) -> Result<Box<dyn Position>, ReplayError> {
+    replay_visiting(game, start, moves, |_, _| {})
+}
+
+/// Shows `visit` each move with the position before it.
+pub(super) fn replay_visiting(
+    game: &dyn Game,
+    start: Option<&str>,
+    moves: &[String],
+    mut visit: impl FnMut(&dyn Position, Move),
+) -> Result<Box<dyn Position>, ReplayError> {
+    let mut position = game.start(start)?;
+    for (ply, text) in moves.iter().enumerate() {
+        waive_draw(game, &mut position);
+        let legal = position.parse_move(text);
+        let legal = legal.map_err(|error| ReplayError::Move { ply, error })?;
+        visit(&*position, legal);
+        position.play(legal);
+    }
+    Ok(position)
+}
+
+/// Whether the result `told` is credible although `end` has another: the draw was not claimed, or
+/// a game of Go `was_counted` without its dead stones, which takes a winner with stones of its own.
+pub(super) fn may_differ(
+    game: &dyn Game,
+    end: &dyn Position,
+    told: Winner,
+    was_counted: bool,
+) -> bool {
+    if downcast_position::<GoPosition>(end).is_none() {
+        return without_claim(game, end).is_some();
+    }
+    let cells = end.diagram().cells;
+    let mut owners = cells.iter().filter_map(|cell| cell.piece.as_ref()?.owner);
+    was_counted && owners.any(|owner| told.side().is_none_or(|winner| winner == owner))
+}
