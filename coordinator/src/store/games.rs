@@ -8,6 +8,9 @@ use super::packing::{pack_evaluations, pack_moves, pack_times};
 use super::{Store, TournamentId, WorkerRow, key_at};
 use crate::error::Result;
 
+/// The entrant on the first side, the start and the packed moves.
+type Course = (u32, Option<String>, Vec<u8>);
+
 /// A checked game.
 pub struct NewGame<'a> {
     pub tournament: TournamentId,
@@ -86,17 +89,13 @@ impl Store {
         })
     }
 
-    /// Of a match's first games that have moves: how many there are, and how many have a twin.
-    pub fn count_twins(&self, id: TournamentId, key: MatchKey, sample: u32) -> Result<(u32, u32)> {
-        let sql =
-            "SELECT coalesce(sum(copies), 0), coalesce(sum(copies) FILTER (WHERE copies > 1), 0)
-                   FROM (SELECT count(*) AS copies FROM games
-                         WHERE (tournament, stage, table_number, match_number) = (?, ?, ?, ?)
-                             AND game_index < ? AND reason != 'no-start'
-                         GROUP BY first, start, moves)";
-        let row = params![id, key.table.stage, key.table.number, key.number, sample];
-        Ok(self
-            .one(sql, row, |row| row.try_into())?
-            .unwrap_or_default())
+    /// What identical games have in common. `None` for a game that was not played.
+    pub fn course(&self, id: TournamentId, key: GameKey) -> Result<Option<Course>> {
+        let [stage, table, number, index] = key.parts();
+        let sql = "SELECT first, start, moves FROM games
+                   WHERE (tournament, stage, table_number, match_number, game_index)
+                       = (?, ?, ?, ?, ?) AND reason != 'no-start'";
+        let row = params![id, stage, table, number, index];
+        self.one(sql, row, |row| row.try_into())
     }
 }

@@ -1,6 +1,7 @@
 //! What readers are shown, made from the store alone so that reading never waits for play.
 
 mod games;
+mod repeats;
 mod standings;
 mod workers;
 

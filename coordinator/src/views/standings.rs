@@ -4,15 +4,9 @@ use matchfarm_core::competition::Standing;
 use matchfarm_core::key::TableKey;
 use matchfarm_proto::v1;
 
-use super::{Present, progress_of};
+use super::{Present, progress_of, repeats};
 use crate::error::Result;
 use crate::store::{Loaded, Store};
-
-/// A pair is two different games, so it takes a second pair to show a repeat.
-const FEWEST_GAMES_TO_REPEAT: u32 = 4;
-/// The search for identical games reads this many at most, from this many matches.
-const SAMPLED_GAMES: u32 = 2000;
-const SAMPLED_MATCHES: u32 = 100;
 
 fn rows(loaded: &Loaded, standings: Vec<Standing>) -> Vec<v1::Standing> {
     let row = |standing: Standing| v1::Standing {
@@ -68,36 +62,6 @@ pub fn table(loaded: &Loaded, key: TableKey) -> Option<v1::Table> {
 pub fn warnings(store: &Store, loaded: &Loaded) -> Result<Vec<String>> {
     let mut warnings = store.notes(loaded.header.id)?;
     warnings.extend(loaded.competition.notes());
-    warnings.extend(identical_games(store, loaded)?);
+    warnings.extend(repeats::warning(store, loaded)?);
     Ok(warnings)
-}
-
-fn identical_games(store: &Store, loaded: &Loaded) -> Result<Option<String>> {
-    let id = loaded.header.id;
-    let matches = store.long_matches(id, FEWEST_GAMES_TO_REPEAT, SAMPLED_MATCHES)?;
-    let mut repetitive = Vec::new();
-    for &key in &matches {
-        let (games, twins) = store.count_twins(id, key, SAMPLED_GAMES / matches.len() as u32)?;
-        if twins * 2 > games {
-            repetitive.extend(
-                loaded
-                    .competition
-                    .table(key.table)
-                    .map(|table| table.pairing(key.number)),
-            );
-        }
-    }
-    Ok(repetitive.first().map(|&(one, other)| {
-        let more = match repetitive.len() - 1 {
-            0 => String::new(),
-            1 => " (and of another match)".to_owned(),
-            more => format!(" (and of {more} other matches)"),
-        };
-        format!(
-            "most games of {} against {}{more} are identical, so the intervals mean little; \
-             vary them with a book or with openings = \"random:plies=4\"",
-            loaded.name(one),
-            loaded.name(other)
-        )
-    }))
 }

@@ -1,0 +1,114 @@
+//! Noticing that most games of a match are identical, without reading all of them.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+
+use crate::error::Result;
+use crate::store::{Loaded, Store};
+
+/// A pair is two different games, so it takes a second pair to show a repeat.
+const FEWEST_GAMES_TO_REPEAT: u32 = 4;
+/// The search compares this many games, from at most this many matches.
+const SAMPLED_GAMES: u32 = 2000;
+const SAMPLED_MATCHES: u32 = 100;
+
+pub(super) fn warning(store: &Store, loaded: &Loaded) -> Result<Option<String>> {
+    let (id, competition) = (loaded.header.id, &loaded.competition);
+    let matches = store.long_matches(id, FEWEST_GAMES_TO_REPEAT, SAMPLED_MATCHES)?;
+    let mut repetitive = Vec::new();
+    for &key in &matches {
+        let games = competition.tally(key).map_or(0, |tally| tally.settled());
+        let sample = SAMPLED_GAMES / matches.len() as u32;
+        if is_repetitive(games, sample, |index| store.course(id, key.game(index)))? {
+            let table = competition.table(key.table);
+            repetitive.extend(table.map(|table| table.pairing(key.number)));
+        }
+    }
+    Ok(repetitive.first().map(|&(one, other)| {
+        let more = match repetitive.len() - 1 {
+            0 => String::new(),
+            1 => " (and of another match)".to_owned(),
+            more => format!(" (and of {more} other matches)"),
+        };
+        format!(
+            "most games of {} against {}{more} are identical, so the intervals mean little; \
+             vary them with a long enough book or with openings = \"random:plies=4\"",
+            loaded.name(one),
+            loaded.name(other)
+        )
+    }))
+}
+
+/// Whether most of `games` have a twin, judged by the first ones and by those that are played when
+/// the book has begun again. `read` gives a game by its index.
+fn is_repetitive<T: Eq + Hash>(
+    games: u32,
+    sample: u32,
+    read: impl Fn(u32) -> Result<Option<T>>,
+) -> Result<bool> {
+    let half = sample / 2;
+    let period = match games > sample {
+        true => period(games, &read)?,
+        false => None,
+    };
+    // Once a third of the book has been played again, half of the games have a twin.
+    let period = period.filter(|&period| games - period > period / 3);
+    let later = period.map_or(half, |period| period.max(half));
+    let mut copies = HashMap::<T, u32>::new();
+    for index in (0..half.min(games)).chain((later..games).take(half as usize)) {
+        if let Some(game) = read(index)? {
+            *copies.entry(game).or_default() += 1;
+        }
+    }
+    let twins: u32 = copies.values().filter(|&&count| count > 1).sum();
+    Ok(2 * twins > copies.values().sum())
+}
+
+/// How many games lie between one of the first and its twin. Whatever the length of the book, one
+/// of every √games-th game is a repeat of one of the first √games.
+fn period<T: Eq + Hash>(
+    games: u32,
+    read: impl Fn(u32) -> Result<Option<T>>,
+) -> Result<Option<u32>> {
+    let step = games.isqrt();
+    let mut first = HashMap::new();
+    for index in 0..step {
+        first.extend(read(index)?.map(|game| (game, index)));
+    }
+    for index in (step..games).step_by(step as usize) {
+        if let Some(twin) = read(index)?.and_then(|game| first.get(&game)) {
+            return Ok(Some(index - twin));
+        }
+    }
+    Ok(None)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_book_that_begins_again_is_noticed_however_late() {
+        for (games, period, sample, expected) in [
+            (4, 2, 2000, true),
+            (1000, 800, 2000, false),
+            (1000, 700, 2000, true),
+            (100, 30, 20, true),
+            (10_000, 2, 2000, true),
+            (10_000, 4002, 2000, true),
+            (10_000, 7400, 2000, true),
+            (10_000, 7600, 2000, false),
+            (10_000, 10_000, 2000, false),
+            (10_000_000, 1_234_566, 2000, true),
+        ] {
+            let found = is_repetitive(games, sample, |index| Ok(Some(index % period)));
+            assert_eq!(found.unwrap(), expected, "{games} games of {period}");
+        }
+    }
+
+    #[test]
+    fn a_few_chance_twins_are_no_period() {
+        let read = |index: u32| Ok(Some(if index % 10 < 2 { 0 } else { index }));
+        assert!(!is_repetitive(10_000, 2000, read).unwrap());
+    }
+}
