@@ -25,6 +25,8 @@ use crate::output::{self, count, safe_line};
 /// A message goes out once it holds this many games, or this many moves.
 const BATCH_GAMES: usize = 500;
 const BATCH_PLIES: usize = 50_000;
+/// A longer label goes as its digest, which tells as much.
+const LONGEST_LABEL: usize = 64;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -142,10 +144,7 @@ impl Feeder {
     }
 
     fn feed_folder(&mut self, folder: &Path) -> ControlFlow<()> {
-        // A folder's own files come together, as the coordinator counts copies source by source.
-        let place =
-            |entry: &walkdir::DirEntry| (entry.file_type().is_dir(), entry.file_name().to_owned());
-        let walk = WalkDir::new(folder).follow_links(true).sort_by_key(place);
+        let walk = WalkDir::new(folder).follow_links(true).sort_by_file_name();
         let is_shown = |entry: &walkdir::DirEntry| {
             let hidden = entry.depth() > 0 && entry.file_name().to_string_lossy().starts_with('.');
             if hidden {
@@ -187,18 +186,12 @@ impl Feeder {
         };
         let given = self.given.clone();
         let mut games = reader.games(given.as_deref()).peekable();
-        let Some(first) = games.next() else {
+        if games.peek().is_none() {
             pass_over(path, "it holds no games");
-            return ControlFlow::Continue(());
-        };
-        // Identical games are told apart within one source. With a file a game, that is the folder.
-        let source = match games.peek() {
-            None => path.parent().unwrap_or(path),
-            Some(_) => path,
-        };
-        for game in std::iter::once(first).chain(games) {
+        }
+        for game in games {
             match game {
-                Ok(game) => self.push(game, source)?,
+                Ok(game) => self.push(game, path)?,
                 Err(why @ ReadError::Bad { .. }) => {
                     self.tally.bad_games += 1;
                     output::warn(about(path, why));
@@ -214,7 +207,7 @@ impl Feeder {
         output::warn(about(path, why));
     }
 
-    fn push(&mut self, game: Imported, source: &Path) -> ControlFlow<()> {
+    fn push(&mut self, game: Imported, path: &Path) -> ControlFlow<()> {
         let record = game.record;
         self.tally.good += 1;
         self.batch_plies += record.played.moves.len();
@@ -223,10 +216,12 @@ impl Feeder {
             first: record.first,
             second: record.second,
             played: Some((&record.played).into()),
-            file: source.display().to_string(),
+            file: path.display().to_string(),
             line: game.line,
-            // A long label would be a burden to the message, and tell no more.
-            label: blake3::hash(game.label.as_bytes()).to_string(),
+            label: match game.label.len() > LONGEST_LABEL {
+                true => blake3::hash(game.label.as_bytes()).to_string(),
+                false => game.label,
+            },
             finished_at_ms: record.finished_at_ms,
         });
         match self.batch.len() >= BATCH_GAMES || self.batch_plies >= BATCH_PLIES {

@@ -10,8 +10,8 @@ use matchfarm_core::game::Game;
 use matchfarm_core::games;
 use matchfarm_core::key::TableKey;
 use matchfarm_core::limits::{MAX_BRAINS, MAX_PLIES};
-use matchfarm_core::opening::replay;
 use matchfarm_core::played::{PlayedGame, Reason};
+use matchfarm_core::records::replay;
 use matchfarm_core::tournament::{Conditions, Tournament};
 use matchfarm_proto::{required, v1};
 
@@ -40,16 +40,23 @@ struct Shelf {
     matches: HashMap<[u32; 2], (u32, u32)>,
 }
 
+/// What an import has seen of some identical games.
+#[derive(Default)]
+struct Copies {
+    /// Different labels of each kind: none, an archive's id, words. A file from elsewhere and its
+    /// export label the same game in different ways, so the kinds are not added up.
+    labels: [usize; 3],
+    stored: usize,
+}
+
 #[derive(Default)]
 pub struct Import {
     rules: HashMap<String, Arc<dyn Game>>,
     open: BTreeMap<String, Shelf>,
     full: Vec<Shelf>,
-    /// The file being read, and the labels under which each game has appeared in it.
-    file: String,
-    labels: HashMap<Fingerprint, HashSet<String>>,
-    /// Copies of each game that this import has stored.
-    stored: HashMap<Fingerprint, usize>,
+    /// Digests of each game's fingerprint with each label under which it has appeared.
+    labels: HashSet<blake3::Hash>,
+    copies: HashMap<Fingerprint, Copies>,
     outcome: v1::ImportGamesResponse,
 }
 
@@ -108,18 +115,25 @@ impl Import {
         })
     }
 
-    /// Two identical games in one file are both real if their labels differ, so a game is new when
-    /// its file holds more copies than the archive does.
+    /// Identical games are all real if their labels differ, so a game is new when the import holds
+    /// more copies than the archive does.
     fn is_new(&mut self, store: &Store, checked: &Checked) -> Result<bool> {
-        if self.file != checked.game.file {
-            self.file.clone_from(&checked.game.file);
-            self.labels.clear();
+        let Checked {
+            game, fingerprint, ..
+        } = checked;
+        let labelled = blake3::hash(&[&fingerprint[..], game.label.as_bytes()].concat());
+        if !self.labels.insert(labelled) {
+            return Ok(false);
         }
-        let labels = self.labels.entry(checked.fingerprint).or_default();
-        labels.insert(checked.game.label.clone());
-        let stored = self.stored.entry(checked.fingerprint).or_default();
-        let is_new = labels.len() > *stored + store.count_copies(&checked.fingerprint)?;
-        *stored += usize::from(is_new);
+        let copies = self.copies.entry(*fingerprint).or_default();
+        let seen = &mut copies.labels[match game.label.as_str() {
+            "" => 0,
+            id if id.parse::<u64>().is_ok() => 1,
+            _ => 2,
+        }];
+        *seen += 1;
+        let is_new = *seen > copies.stored + store.count_copies(fingerprint)?;
+        copies.stored += usize::from(is_new);
         Ok(is_new)
     }
 

@@ -55,13 +55,7 @@ fn an_export_is_skipped_at_home_and_kept_whole_elsewhere() {
             expect_import(&home, &path, [0, 4]);
             let elsewhere = Lab::new();
             expect_import(&elsewhere, &path, [4, 0]);
-            let [kept, played] = [&elsewhere, &home].map(|lab| {
-                // An import groups its games by who had which side.
-                let mut games = exported(lab, &fields);
-                games.sort_by_key(Value::to_string);
-                games
-            });
-            assert_eq!(kept, played);
+            assert_eq!(exported(&elsewhere, &fields), exported(&home, &fields));
         }
     }
 }
@@ -91,6 +85,80 @@ fn identical_games_stay_apart_but_a_second_copy_of_them_does_not() {
         &[quoted("all.sgf"), quoted("three.jsonl")].join(" "),
         [3, 4],
     );
+}
+
+#[test]
+fn twins_in_different_files_are_both_kept_but_not_again_from_their_export() {
+    let round = |number| format!("[Round \"{number}\"]\n{GOOD_PGN}");
+    let lab = Lab::new();
+    lab.write("club/a.pgn", round(1));
+    lab.write("club/b.pgn", round(2) + "1. e4 1-0\n");
+    lab.write("club/c.pgn", round(3));
+    lab.write("club/spare/c.pgn", round(3));
+    expect_import(&lab, "club", [4, 1]);
+    lab.ok("export --out club/export.pgn");
+    expect_import(&lab, "club", [0, 9]);
+    expect_import(
+        &Lab::new(),
+        &format!("'{}'", lab.path("club").display()),
+        [4, 5],
+    );
+}
+
+#[test]
+fn a_long_import_is_exported_in_the_order_of_its_file() {
+    // More than a page of the search.
+    let players = (0..3000).map(|id| [id % 7, 7 + id % 3].map(|n| format!("{n:x>90}")));
+    let game = |(id, [first, second]): (usize, [String; 2])| json!({"id": id, "game": "tictactoe", "first": first, "second": second, "moves": [], "winner": "draw"});
+    let games: Vec<Value> = players.enumerate().map(game).collect();
+    let lab = Lab::new();
+    lab.write(
+        "all.jsonl",
+        games
+            .iter()
+            .map(|game| format!("{game}\n"))
+            .collect::<String>(),
+    );
+    expect_import(&lab, "all.jsonl", [games.len(), 0]);
+    let sides = |game: &Value| json!({"first": game["first"], "second": game["second"]});
+    let expected: Vec<Value> = games.iter().map(sides).collect();
+    assert!(exported(&lab, &["first", "second"]) == expected);
+}
+
+#[test]
+fn a_game_against_oneself_is_kept_but_scores_nothing() {
+    let lab = Lab::new();
+    lab.write("x.pgn", GOOD_PGN.replace("Zoë", "b") + GOOD_PGN);
+    expect_import(&lab, "x.pgn", [2, 0]);
+    lab.run("standings").expect_stderr("one name on both sides");
+    let best = &lab.json("standings")["standings"][0];
+    assert_eq!(
+        json!([best["brain"], best["wins"], best["losses"]]),
+        json!(["b", 1, 0])
+    );
+}
+
+#[test]
+fn a_game_that_went_on_past_a_draw_is_replayed_and_exported() {
+    let lab = Lab::new();
+    let moves = "1. Nf3 Nf6 2. Ng1 Ng8 3. Nf3 Nf6 4. Ng1 Ng8 5. f3 e5 6. g4 Qh4# 0-1";
+    lab.write("x.pgn", moves);
+    expect_import(&lab, "x.pgn", [1, 0]);
+    lab.run("replay 1").expect_code(0).expect_stdout("d8h4");
+    assert!(lab.ok("export").contains(moves));
+}
+
+#[test]
+fn a_match_of_identical_games_gets_a_warning() {
+    let lab = Lab::new();
+    lab.write("book.txt", "a1 a2 b1 b2\n");
+    let run = "run --game tictactoe --games 6 --seed 1";
+    let output = lab.run(format!(
+        "{run} --openings book.txt builtin:greedy builtin:search"
+    ));
+    output.expect_code(0).expect_stderr("are identical");
+    lab.ok(format!("{run} builtin:random builtin:random"));
+    assert_eq!(lab.json("standings")["warnings"], json!([]));
 }
 
 const GOOD_PGN: &str = "[White \"Zoë\"]\n[Black \"b\"]\n\n1. f3 e5 2. g4 Qh4# 0-1\n\n";

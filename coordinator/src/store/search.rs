@@ -1,5 +1,6 @@
 //! Finding stored games.
 
+use matchfarm_core::formats::IMPORTED;
 use matchfarm_core::game::Winner;
 use matchfarm_core::key::GameKey;
 use matchfarm_core::played::Reason;
@@ -38,6 +39,13 @@ const FILTER: &str = "
         AND :won = (winner IS iif(first.name = :brain, 'first', 'second')))
     AND (:reason IS NULL OR reason = :reason)
     AND (:worker IS NULL OR workers.name = :worker)";
+
+/// The games past the starting point, which is in stage 0 at first.
+const LATER_SCHEDULED: &str =
+    "(stage, table_number, match_number, game_index) > (:stage, :table, :match, :index)";
+const LATER_IMPORTED: &str = "games.worker IS NULL AND games.id > iif(:stage = 0, 0, (
+    SELECT id FROM games WHERE (tournament, stage, table_number, match_number, game_index)
+        = (:tournament, :stage, :table, :match, :index)))";
 
 const COLUMNS: &str = "games.id, stage, table_number, match_number, game_index, first.name,
     second.name, first.definition ->> 'time', second.definition ->> 'time', workers.name,
@@ -86,7 +94,8 @@ fn read_game(row: &Row<'_>, id: TournamentId, tournament: &Tournament) -> Result
 }
 
 impl Store {
-    /// Hands `visit` the games after `after` in schedule order, until it returns false.
+    /// Hands `visit` the games after `after` in schedule order, until it returns false. Imported
+    /// games come in the order in which they were read.
     pub fn find_games(
         &self,
         header: &Header,
@@ -102,12 +111,16 @@ impl Store {
             }
             false => "games",
         };
+        let (later, order) = match header.definition.format == IMPORTED {
+            true => (LATER_IMPORTED, "games.id"),
+            false => (
+                LATER_SCHEDULED,
+                "stage, table_number, match_number, game_index",
+            ),
+        };
         let sql = format!(
             "SELECT {COLUMNS} FROM {source} {NAMES}
-             WHERE games.tournament = :tournament
-                 AND (stage, table_number, match_number, game_index) > (:stage, :table, :match, :index)
-                 AND {FILTER}
-             ORDER BY stage, table_number, match_number, game_index"
+             WHERE games.tournament = :tournament AND {later} AND {FILTER} ORDER BY {order}"
         );
         let (winner, won) = match filter.result {
             None => (None, None),

@@ -78,6 +78,10 @@ impl Competition {
                 row.half_points += self.format.bye_half_points(self.terms);
             }
             for (pairing, state) in sheet.played(&present) {
+                // An imported game may have one name on both sides.
+                if pairing.first == pairing.second {
+                    continue;
+                }
                 let sides = [pairing.first, pairing.second].map(&row_of);
                 for (side, row) in sides.into_iter().enumerate() {
                     rows[row].add(&state.tally, side);

@@ -66,11 +66,6 @@ impl Competition {
         });
     }
 
-    /// Forgets the match's results. Record the games that still stand again afterwards.
-    pub fn reset_match(&mut self, key: MatchKey) {
-        self.restore_match(key, Tally::default());
-    }
-
     fn pairing(&self, key: MatchKey) -> Option<Pairing> {
         self.table(key.table)?.drawn(key.number)
     }

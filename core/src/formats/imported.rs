@@ -15,8 +15,13 @@ impl Format for Imported {
         Vec::new()
     }
 
-    fn outlook(&self, _: &Competition) -> Outlook {
-        Outlook::games(0)
+    fn outlook(&self, competition: &Competition) -> Outlook {
+        let mut pairings = competition.tables().flat_map(Table::pairings);
+        let note = "Games with one name on both sides are kept, but left out of the standings.";
+        Outlook {
+            note: (pairings.any(|pairing| pairing.first == pairing.second)).then(|| note.into()),
+            ..Outlook::games(0)
+        }
     }
 
     fn counts_pairs(&self, _: bool) -> bool {

@@ -119,6 +119,8 @@ CREATE TABLE games (
     evaluations BLOB NOT NULL,
     UNIQUE (tournament, stage, table_number, match_number, game_index)
 ) STRICT;
+-- Gives an import's games in the order of its files.
+CREATE INDEX imported_games ON games (tournament) WHERE worker IS NULL;
 
 CREATE TABLE incidents (
     game INTEGER NOT NULL,

@@ -11,7 +11,7 @@ mod tables;
 
 use std::collections::BTreeMap;
 
-use crate::competition::{Competition, Fixture, GameScore, Plan, Table};
+use crate::competition::{Competition, Fixture, GameScore, Plan, Table, Tally};
 use crate::game::Winner;
 use crate::key::{GameKey, MatchKey};
 use crate::played::Reason;
@@ -191,7 +191,8 @@ impl Run {
             Some(score) => self.games.insert(game, score),
             None => self.games.remove(&game),
         };
-        self.competition.reset_match(game.of_match);
+        self.competition
+            .restore_match(game.of_match, Tally::default());
         self.record_again(game.of_match, 0);
     }
 

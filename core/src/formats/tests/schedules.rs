@@ -153,7 +153,10 @@ fn imported_games_keep_their_sides_and_draw_nothing() {
     let table = Competition::imported(3, &[(2, 0, 3), (0, 2, 1), (1, 1, 1)]);
     run.competition.add_table(table);
     run.finish(|_, _| by_rules(Winner::First));
-    run.check();
+    assert_eq!(run.competition.games_total(), Some(5));
+    let standings = run.competition.standings().into_iter();
+    let results = standings.map(|row| (row.entrant, row.wins, row.losses));
+    assert!(results.eq([(2, 3, 1), (0, 1, 3), (1, 0, 0)]));
     let sides: Vec<_> = spelled(&run).into_iter().map(|(a, b, _)| (a, b)).collect();
     assert_eq!(sides, [(2, 0), (2, 0), (2, 0), (0, 2), (1, 1)]);
     let meetings = run.competition.table_view(only_table(1)).unwrap().meetings;

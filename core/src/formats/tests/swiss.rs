@@ -4,8 +4,11 @@ use super::*;
 use crate::competition::{Pairing, Schedule};
 use crate::formats::only_table;
 
+/// A round's pairs and byes.
+type Round<'a> = (&'a [(u32, u32)], &'a [u32]);
+
 /// A Swiss whose first rounds were drawn as given, and won by the first listed.
-fn after(rounds: &[(&[(u32, u32)], &[u32])], format: &str, brains: u32) -> Run {
+fn after(rounds: &[Round], format: &str, brains: u32) -> Run {
     let plan = plan(format, brains, 2);
     let mut run = Run::new(plan.clone());
     run.competition = Competition::new(plan).unwrap();
