@@ -13,11 +13,11 @@ mod logging;
 mod output;
 mod protocol_flag;
 mod report;
-mod worker_flags;
 mod settings;
 mod submission;
 mod tournament_file;
 mod upload;
+mod worker_flags;
 
 use std::path::PathBuf;
 use std::process::ExitCode;

@@ -1,20 +1,24 @@
 //! The subcommands, a module each.
 
 mod audit;
-mod coordinator;
 mod brain;
 mod bridge;
-mod correct;
 mod check;
+mod coordinator;
+mod correct;
 pub mod export;
 mod games;
 mod import;
 mod incidents;
+mod judge;
 mod pause;
+mod perft;
+mod play;
 mod rate;
 mod ratings;
 mod replay;
 mod resume;
+mod rules;
 mod run;
 mod sprt;
 mod standings;
@@ -25,10 +29,6 @@ mod tables;
 mod token;
 mod watch;
 mod worker;
-mod judge;
-mod perft;
-mod play;
-mod rules;
 mod workers;
 
 use std::process::ExitCode;

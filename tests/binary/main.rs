@@ -2,21 +2,21 @@
 
 mod archive;
 mod books;
+mod brains;
 mod check;
 mod corrections;
 mod engines;
+mod examples;
 mod farm;
 mod harness;
 mod play;
 mod real_farm;
+mod refereeing;
 mod results;
 mod rules;
 mod running;
-mod statistics;
-mod tokens;
-mod examples;
-mod submitting;
-mod refereeing;
 mod serving;
 mod starters;
-mod brains;
+mod statistics;
+mod submitting;
+mod tokens;

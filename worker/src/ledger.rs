@@ -13,12 +13,15 @@ use matchfarm_proto::v1::coordinator_message::Kind as Order;
 use matchfarm_proto::v1::worker_message::Kind;
 use matchfarm_proto::v1::{self, RecallScope};
 use matchfarm_proto::{ConvertError, HEARTBEAT_PERIOD, LEASE_PERIOD, micros, required};
-use tracing::warn;
+use tracing::{info, warn};
 
 use crate::brains::{Abort, Entrant, Finished, Job, Void};
 
 /// TCP brains are let go this long before the coordinator may give them to another worker.
 const LAPSE_MARGIN: Duration = Duration::from_secs(2);
+
+/// While every slot has games in hand, results wait this long for others to travel with.
+const BATCHING: Duration = Duration::from_millis(60);
 
 /// A game for a slot to play.
 pub struct Task {
@@ -104,6 +107,7 @@ pub struct Ledger {
     /// The number and the time of each heartbeat that awaits its renewal.
     heartbeats: VecDeque<(u64, Duration)>,
     last_heartbeat: (u64, Duration),
+    last_sent: Duration,
     lapses_at: Duration,
 }
 
@@ -119,6 +123,7 @@ impl Ledger {
             outbox: Vec::new(),
             heartbeats: VecDeque::new(),
             last_heartbeat: (0, Duration::ZERO),
+            last_sent: Duration::ZERO,
             lapses_at: Duration::ZERO,
         }
     }
@@ -157,10 +162,20 @@ impl Ledger {
         if now >= self.last_heartbeat.1 + HEARTBEAT_PERIOD {
             self.beat(now);
         }
+        if !self.outbox.is_empty() {
+            self.last_sent = now;
+        }
         self.outbox
             .drain(..)
             .map(|kind| v1::WorkerMessage { kind: Some(kind) })
             .collect()
+    }
+
+    /// Whether what a slot has just added should go out now. If not, it goes with a later result,
+    /// or with the link's next regular look.
+    pub fn is_due(&self, now: Duration) -> bool {
+        let has_reserve = self.queue.len() > 4 * self.hello.slots as usize && !self.hello.draining;
+        !has_reserve || now >= self.last_sent + BATCHING
     }
 
     /// Lets go of TCP brains once the coordinator may think us lost. Other games play on.
@@ -386,7 +401,7 @@ impl Ledger {
             }
             Err(_) if task.abort.is_triggered() => {}
             Err(Void(cause)) => {
-                warn!("a game is void and will be played again: {cause}");
+                info!("a game is void and will be played again: {cause}");
                 lease.waiting.clear();
                 lease.fault = Some(cause);
             }

@@ -48,6 +48,15 @@ impl Shared {
         outcome
     }
 
+    /// For a slot that is about to ask for its next task.
+    pub fn leave(&self, task: &Task) {
+        let mut ledger = self.ledger();
+        ledger.leave(task.ticket);
+        if task.connects || ledger.is_due(now()) {
+            self.outgoing.notify_one();
+        }
+    }
+
     /// `None` once `patience` has run out, or when the worker is ending.
     pub fn next_task(&self, patience: Duration) -> Option<Task> {
         let deadline = now() + patience;

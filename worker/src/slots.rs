@@ -13,7 +13,7 @@ use crate::ledger::Errand;
 use crate::shared::{Shared, now};
 
 /// How long an idle slot keeps its brains running for another game.
-const WARMTH: Duration = Duration::from_secs(1);
+const WARMTH: Duration = Duration::from_secs(3);
 
 pub fn play_until_closed(mut slot: Slot, shared: &Shared) {
     while !shared.is_closed() {
@@ -43,7 +43,7 @@ pub fn play_until_closed(mut slot: Slot, shared: &Shared) {
         if task.connects {
             slot.hang_up();
         }
-        shared.update(|ledger| ledger.leave(task.ticket));
+        shared.leave(&task);
     }
 }
 

@@ -1,7 +1,7 @@
 //! Handing games to workers: idle slots first, then a short queue for each, shared fairly between
 //! tournaments.
 
-use matchfarm_core::key::GameKey;
+use matchfarm_core::key::{GameKey, MatchKey};
 use matchfarm_core::random::derive_seed;
 use matchfarm_proto::v1::coordinator_message::Kind;
 use matchfarm_proto::v1::{self, RecallScope};
@@ -13,7 +13,15 @@ use crate::store::{TournamentId, WorkerRow};
 
 /// A slot counts as busy enough at this fill. A long game fills it alone, while it takes many
 /// short ones to bridge a round trip to the coordinator.
-pub const FULL: u32 = 1 << 12;
+pub const FULL: u32 = 1 << 16;
+
+/// The match whose brains a worker has warm, and how much more of it the worker gets first.
+#[derive(Debug, Clone, Copy)]
+pub struct Streak {
+    tournament: TournamentId,
+    of_match: MatchKey,
+    pairs_left: u32,
+}
 
 fn has_idle_slot(worker: &Worker) -> bool {
     worker.takes_work() && worker.load.slots < worker.hello.slots
@@ -83,17 +91,35 @@ impl Dispatcher {
     fn take_games(&mut self, id: TournamentId, worker: WorkerId) -> Option<Vec<GameKey>> {
         let mut queue = std::mem::take(&mut self.tournaments.get_mut(&id)?.queue);
         let running = &self.tournaments[&id];
-        let worker = self.crew.get(worker);
-        let worker =
-            worker.filter(|worker| !running.trouble.is_resting(worker.row, self.now.elapsed));
-        let games = worker.and_then(|worker| {
-            queue.take(&running.loaded.competition, |game| {
+        let taker = self.crew.get(worker);
+        let taker = taker.filter(|taker| !running.trouble.is_resting(taker.row, self.now.elapsed));
+        let taken = taker.and_then(|taker| {
+            let streak = taker
+                .streak
+                .filter(|streak| streak.tournament == id && streak.pairs_left > 0);
+            let warm = streak.map(|streak| streak.of_match);
+            let games = queue.take(&running.loaded.competition, warm, |game| {
                 let brains = pairing(running, game);
-                self.suits(running, worker, game, brains) && self.has_permits(running, &brains)
-            })
+                self.suits(running, taker, game, brains) && self.has_permits(running, &brains)
+            })?;
+            let of_match = games[0].of_match;
+            let pairs_left = match streak.filter(|streak| streak.of_match == of_match) {
+                Some(streak) => streak.pairs_left - 1,
+                None => running.pace.streak() * taker.hello.slots,
+            };
+            Some((
+                games,
+                Streak {
+                    tournament: id,
+                    of_match,
+                    pairs_left,
+                },
+            ))
         });
         self.tournaments.get_mut(&id)?.queue = queue;
-        games
+        let (games, streak) = taken?;
+        self.crew.get_mut(worker)?.streak = Some(streak);
+        Some(games)
     }
 
     pub(super) fn has_permits(&self, running: &Running, brains: &[u32]) -> bool {

@@ -8,6 +8,7 @@ use matchfarm_proto::v1::coordinator_message::Kind;
 use matchfarm_proto::{WORK_PROTOCOL, v1};
 use tracing::{info, warn};
 
+use super::assigning::Streak;
 use super::running::Running;
 use super::{Connection, Dispatcher};
 use crate::admission::{check_name, tidy_name};
@@ -30,6 +31,7 @@ pub struct Worker {
     heard: Duration,
     pub tickets: BTreeSet<u64>,
     pub load: Load,
+    pub streak: Option<Streak>,
     /// The brains that this connection has been told of.
     briefed: BTreeMap<TournamentId, BTreeSet<u32>>,
     outbox: Vec<v1::CoordinatorMessage>,
@@ -325,6 +327,7 @@ impl Dispatcher {
             heard: self.now.elapsed,
             tickets,
             load,
+            streak: None,
             briefed: BTreeMap::new(),
             outbox: Vec::new(),
             unsaved_games: 0,

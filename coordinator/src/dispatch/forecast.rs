@@ -17,9 +17,11 @@ const PERIOD: Duration = Duration::from_secs(1);
 const GUESS: f64 = 10.0;
 /// Seconds of play that a slot has in hand, to bridge a round trip and a commit.
 const HORIZON: f64 = 0.3;
-const MOST_AHEAD: f64 = 255.0;
+const MOST_AHEAD: f64 = 1023.0;
 /// Next to games longer than this a round trip is nothing, and a queue would only delay the end.
 const LONG_GAME: f64 = 5.0;
+/// Seconds for which a slot stays with one match, so that starting its brains costs little.
+const STREAK: f64 = 1.0;
 const SAMPLES: usize = 120;
 
 #[derive(Default)]
@@ -47,6 +49,11 @@ impl Pace {
             seconds => (HORIZON / seconds).ceil().min(MOST_AHEAD),
         };
         FULL.div_ceil(1 + ahead as u32)
+    }
+
+    /// How many more pairs of a match a slot should play while its brains are warm.
+    pub fn streak(&self) -> u32 {
+        (STREAK / (2.0 * self.game_seconds())).min(MOST_AHEAD) as u32
     }
 
     /// Seconds until `total` games are played. `None` if no game has ended since the last call.
@@ -172,7 +179,7 @@ mod tests {
 
     #[test]
     fn short_games_are_leased_further_ahead() {
-        for (millis, games_in_hand) in [(0, 256), (10, 31), (400, 2), (6000, 1)] {
+        for (millis, games_in_hand) in [(0, 1024), (10, 31), (400, 2), (6000, 1)] {
             let mut pace = Pace::default();
             pace.note_game(Duration::from_millis(millis));
             assert_eq!(FULL.div_ceil(pace.depth()), games_in_hand, "{millis} ms");

@@ -1,9 +1,9 @@
 //! Which of a tournament's games to hand out next. A match costs memory only once it is reached.
 
-use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 
-use matchfarm_core::competition::Competition;
-use matchfarm_core::key::{GameKey, TableKey};
+use matchfarm_core::competition::{Competition, Table};
+use matchfarm_core::key::{GameKey, MatchKey, TableKey};
 
 /// How many matches of one table may be passed over before the rest has to wait for them.
 const MOST_PASSED_OVER: usize = 100_000;
@@ -22,12 +22,14 @@ pub struct Queue {
 /// Goes through a table's matches in rounds, a pair of games from each.
 #[derive(Default)]
 struct Lane {
-    /// Matches whose turn came while they could not be played, each at its next game.
-    passed_over: VecDeque<GameKey>,
+    /// Matches whose turn came while they could not be played.
+    passed_over: VecDeque<MatchKey>,
     /// The first match that has not had a turn.
     fresh: u32,
     /// Matches that wait for their next turn.
-    later: VecDeque<GameKey>,
+    later: VecDeque<MatchKey>,
+    /// The index of the next game, for each match that has been reached and has more.
+    cursors: HashMap<u32, u32>,
 }
 
 struct Search<'a, F> {
@@ -65,34 +67,70 @@ impl<F: Fn(GameKey) -> bool> Search<'_, F> {
 }
 
 impl Lane {
+    fn peek(
+        &mut self,
+        key: MatchKey,
+        search: &Search<'_, impl Fn(GameKey) -> bool>,
+    ) -> Option<GameKey> {
+        let cursor = self.cursors.get_mut(&key.number)?;
+        let game = search.next_free(key.game(*cursor));
+        match game {
+            Some(game) => *cursor = game.index,
+            None => drop(self.cursors.remove(&key.number)),
+        }
+        game
+    }
+
+    /// Moves the cursor past `game`'s pair, and says whether the match has more.
+    fn advance(&mut self, game: GameKey, competition: &Competition) -> bool {
+        let (key, next) = (game.of_match, (game.index | 1) + 1);
+        let has_more = next < competition.games_due(key);
+        match has_more {
+            true => self.cursors.insert(key.number, next),
+            false => self.cursors.remove(&key.number),
+        };
+        has_more
+    }
+
+    /// Takes from a match out of its turn.
+    fn take_from(
+        &mut self,
+        key: MatchKey,
+        search: &Search<'_, impl Fn(GameKey) -> bool>,
+    ) -> Option<GameKey> {
+        let game = self
+            .peek(key, search)
+            .filter(|&game| (search.playable)(game))?;
+        self.advance(game, search.competition);
+        Some(game)
+    }
+
     fn take(
         &mut self,
-        table: TableKey,
-        matches: u32,
+        table: &Table,
         search: &Search<'_, impl Fn(GameKey) -> bool>,
-    ) -> Option<Vec<GameKey>> {
+    ) -> Option<GameKey> {
         let game = self.take_passed_over(search).or_else(|| {
             while self.passed_over.len() < MOST_PASSED_OVER {
-                let cursor = if self.fresh < matches {
+                let key = if self.fresh < table.match_count() {
+                    self.cursors.insert(self.fresh, 0);
                     self.fresh += 1;
-                    table.match_key(self.fresh - 1).game(0)
+                    table.key.match_key(self.fresh - 1)
                 } else {
                     self.later.pop_front()?
                 };
-                match search.next_free(cursor) {
+                match self.peek(key, search) {
                     Some(game) if (search.playable)(game) => return Some(game),
-                    Some(game) => self.passed_over.push_back(game),
+                    Some(_) => self.passed_over.push_back(key),
                     None => {}
                 }
             }
             None
         })?;
-        let games = search.pair_from(game);
-        let next = game.of_match.game(game.index + games.len() as u32);
-        if next.index < search.competition.games_due(next.of_match) {
-            self.later.push_back(next);
+        if self.advance(game, search.competition) {
+            self.later.push_back(game.of_match);
         }
-        Some(games)
+        Some(game)
     }
 
     fn take_passed_over(
@@ -100,8 +138,8 @@ impl Lane {
         search: &Search<'_, impl Fn(GameKey) -> bool>,
     ) -> Option<GameKey> {
         let mut place = 0;
-        while let Some(&cursor) = self.passed_over.get(place) {
-            match search.next_free(cursor) {
+        while let Some(&key) = self.passed_over.get(place) {
+            match self.peek(key, search) {
                 Some(game) if !(search.playable)(game) => place += 1,
                 found => {
                     self.passed_over.remove(place);
@@ -116,10 +154,12 @@ impl Lane {
 }
 
 impl Queue {
-    /// The next pair, or single game, that is `playable`. It counts as out from now on.
+    /// The next pair, or single game, that is `playable`; from the `warm` match if that has one.
+    /// It counts as out from now on.
     pub fn take(
         &mut self,
         competition: &Competition,
+        warm: Option<MatchKey>,
         playable: impl Fn(GameKey) -> bool,
     ) -> Option<Vec<GameKey>> {
         let search = Search {
@@ -127,21 +167,30 @@ impl Queue {
             out: &self.out,
             playable,
         };
-        self.loose.retain(|&game| search.is_free(game));
-        let loose = self.loose.iter().find(|&&game| (search.playable)(game));
-        let games = loose.map(|&game| search.pair_from(game)).or_else(|| {
-            let has_had_turn = |key| Some(key) <= self.last_table;
-            let waiting = competition
-                .open_tables()
-                .filter(|table| !has_had_turn(table.key));
-            let served = competition
-                .open_tables()
-                .take_while(|table| has_had_turn(table.key));
-            waiting.chain(served).find_map(|table| {
-                let lane = self.lanes.entry(table.key).or_default();
-                lane.take(table.key, table.match_count(), &search)
-            })
-        })?;
+        // Those that have a result or are out again are dropped on the way.
+        let goes = |&game: &GameKey| !search.is_free(game) || (search.playable)(game);
+        let loose = self
+            .loose
+            .extract_if(.., goes)
+            .find(|&game| search.is_free(game));
+        let game = loose
+            .or_else(|| self.lanes.get_mut(&warm?.table)?.take_from(warm?, &search))
+            .or_else(|| {
+                let has_had_turn = |key| Some(key) <= self.last_table;
+                let waiting = competition
+                    .open_tables()
+                    .filter(|table| !has_had_turn(table.key));
+                let served = competition
+                    .open_tables()
+                    .take_while(|table| has_had_turn(table.key));
+                waiting.chain(served).find_map(|table| {
+                    self.lanes
+                        .entry(table.key)
+                        .or_default()
+                        .take(table, &search)
+                })
+            })?;
+        let games = search.pair_from(game);
         self.last_table = Some(games[0].of_match.table);
         self.out.extend(&games);
         Some(games)
@@ -201,7 +250,7 @@ mod tests {
 
     /// Each lease as its match and its games' indices.
     fn drain(queue: &mut Queue, competition: &Competition, blocked: u32) -> Vec<(u32, Vec<u32>)> {
-        let take = || queue.take(competition, |game| game.of_match.number != blocked);
+        let take = || queue.take(competition, None, |game| game.of_match.number != blocked);
         let brief = |games: Vec<GameKey>| {
             (
                 games[0].of_match.number,
@@ -230,12 +279,29 @@ mod tests {
     }
 
     #[test]
+    fn a_warm_match_goes_on_out_of_turn_and_no_game_goes_out_twice() {
+        let (mut queue, competition) = (Queue::default(), round_robin(3, 4));
+        let warm = queue.take(&competition, None, |_| true).unwrap()[0].of_match;
+        assert_eq!(
+            queue.take(&competition, Some(warm), |_| true),
+            Some(vec![warm.game(2), warm.game(3)])
+        );
+        let next = queue.take(&competition, Some(warm), |_| true).unwrap();
+        assert_eq!(next[0].of_match.number, 1);
+        let rest = drain(&mut queue, &competition, u32::MAX);
+        assert_eq!(rest, [(2, vec![0, 1]), (1, vec![2, 3]), (2, vec![2, 3])]);
+    }
+
+    #[test]
     fn a_pair_that_comes_back_goes_out_first_and_together() {
         let (mut queue, competition) = (Queue::default(), round_robin(2, 1_000_000_000));
-        let first = queue.take(&competition, |_| true).unwrap();
-        queue.take(&competition, |_| true).unwrap();
+        let first = queue.take(&competition, None, |_| true).unwrap();
+        queue.take(&competition, None, |_| true).unwrap();
         first.iter().for_each(|&game| queue.give_back(game));
-        assert_eq!(queue.take(&competition, |_| true), Some(first));
-        assert_eq!(queue.take(&competition, |_| true).unwrap()[0].index, 4);
+        assert_eq!(queue.take(&competition, None, |_| true), Some(first));
+        assert_eq!(
+            queue.take(&competition, None, |_| true).unwrap()[0].index,
+            4
+        );
     }
 }

@@ -50,9 +50,9 @@ pub fn player(spec: &str, clock: Arc<dyn Clock>) -> Result<Box<dyn Player + Send
     }))
 }
 
-/// How fast this machine runs a fixed search of some 20 ms, in thousands of positions a second.
+/// How fast this machine runs a fixed search of a few milliseconds, in thousands of positions a second.
 pub fn speed_trial(clock: &dyn Clock) -> u32 {
-    const POSITIONS: u64 = 50_000;
+    const POSITIONS: u64 = 10_000;
     let reversi = games::parse("reversi").expect("reversi is a game");
     let position = reversi.start(None).expect("every game has a start");
     let began = clock.now();

@@ -15,6 +15,7 @@ mod kept;
 mod launcher;
 mod local_player;
 mod machine;
+mod pinning;
 mod poll;
 mod process;
 mod procfs;

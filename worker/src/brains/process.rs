@@ -15,6 +15,7 @@ use rustix::process::{Pid, Signal};
 use super::diagnosis;
 use super::fault::{cannot, is_exhaustion, no_start};
 use super::files::Scratch;
+use super::pinning;
 use super::supervisor::messages::{Channel, Ending, Launch, Notice, Order};
 use super::supervisor::{MAX_PROCESSES, MAX_THREADS, SUPERVISE_COMMAND};
 
@@ -76,6 +77,7 @@ impl Process {
             .stdout(stdout)
             .stderr(OwnedFd::from(theirs))
             .spawn()?;
+        pinning::set_free(Pid::from_child(&supervisor));
         let process = Self {
             supervisor,
             channel: Channel::new(ours),

@@ -14,6 +14,7 @@ use matchfarm_core::tournament::Conditions;
 use super::abort::Abort;
 use super::host::Host;
 use super::local_player::LocalPlayer;
+use super::pinning::{self, Pinning};
 
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Entrant {
@@ -44,6 +45,7 @@ pub struct Slot {
     index: usize,
     /// The players of the last game, by entrant.
     warm: Vec<(u32, LocalPlayer)>,
+    pinning: Pinning,
 }
 
 /// Keeps the pace, and notices an abort between two moves that never wait.
@@ -60,8 +62,12 @@ impl Onlooker for Pacer<'_> {
 
 impl Slot {
     pub(super) fn new(host: Arc<Host>, index: usize) -> Self {
-        let warm = Vec::new();
-        Self { host, index, warm }
+        Self {
+            host,
+            index,
+            warm: Vec::new(),
+            pinning: Pinning::default(),
+        }
     }
 
     /// Plays a game to its end, blocking this thread.
@@ -81,7 +87,9 @@ impl Slot {
             })
         });
         // Brains that sit this game out give up their memory and connections before others start.
-        self.rest();
+        if !self.warm.is_empty() {
+            self.rest();
+        }
         first.sit_down(&second, abort);
         second.sit_down(&first, abort);
 
@@ -97,6 +105,7 @@ impl Slot {
         // The referee readies one player after the other, so neither start slows the other's.
         let played = referee::play(&bout, [&mut first, &mut second], &mut Pacer { pace, abort });
 
+        let supervisors = first.pinnable().zip(second.pinnable());
         let mut engine_digests = Vec::new();
         for (entrant, mut player) in job.entrants.iter().zip([first, second]) {
             engine_digests.extend(player.digest().map(|it| (entrant.number, it.to_owned())));
@@ -104,6 +113,8 @@ impl Slot {
             self.warm.push((entrant.number, player));
         }
         let played = played?;
+        self.pinning
+            .after_game(&played, supervisors.map(Into::into));
         // Whatever called the game off, such as a lost network, may also have caused the forfeit.
         if played.verdict.reason.is_forfeit() {
             abort.check().map_err(|it| Void(it.to_string()))?;
@@ -129,6 +140,7 @@ impl Slot {
 
     /// Ends the warm brains too.
     pub fn rest(&mut self) {
+        pinning::unpin();
         self.warm.clear();
     }
 }

@@ -18,6 +18,7 @@ use crate::brains::connection::{Carrier, Connection, Remote};
 use crate::brains::fault::{StartFailure, no_start};
 use crate::brains::host::Host;
 use crate::brains::launcher::Request;
+use crate::brains::pinning;
 use crate::brains::process::Process;
 use crate::brains::slot::Job;
 use crate::brains::supervisor::messages::Order;
@@ -171,6 +172,11 @@ impl LocalPlayer {
 
     pub(super) fn is_remote(&self) -> bool {
         self.brain.remote().is_some()
+    }
+
+    /// `None` for a brain that one core cannot serve.
+    pub(super) fn pinnable(&self) -> Option<pinning::Supervisor> {
+        (self.brain.threads == 1 && !self.is_remote()).then(|| self.stopwatch.supervisor())
     }
 
     pub(super) fn digest(&self) -> Option<&str> {

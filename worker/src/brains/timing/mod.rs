@@ -15,8 +15,8 @@ use rustix::time::{ClockId, clock_gettime};
 
 use self::load::{Load, Supervisors};
 use super::abort::SLICE;
-use super::locked;
 use super::procfs::Scheduled;
+use super::{locked, pinning};
 
 /// Shorter delays are the ordinary cost of waking up.
 const NOISE: Duration = Duration::from_millis(1);
@@ -99,9 +99,13 @@ impl Stopwatch {
         own.store(supervisor.unwrap_or(0), Ordering::Relaxed);
     }
 
+    pub fn supervisor(&self) -> pinning::Supervisor {
+        self.state().supervisors.own.clone()
+    }
+
     /// Counts the load of `opponent`'s processes, present and future, as the game's own.
     pub fn face(&self, opponent: &Stopwatch) {
-        let supervisor = opponent.state().supervisors.own.clone();
+        let supervisor = opponent.supervisor();
         self.state().supervisors.opponent = supervisor;
     }
 
@@ -163,6 +167,11 @@ impl Stopwatch {
             Some(wait) if wait.baseline.is_none() => wait.unmeasured(),
             _ => SLICE,
         };
+        let longest = if pinning::is_pinned() {
+            longest.min(pinning::SLICE)
+        } else {
+            longest
+        };
         deadline.saturating_sub(now).min(longest)
     }
 
@@ -176,6 +185,9 @@ impl Stopwatch {
                 Thinker::Apart { .. } => state.note_lateness(&mut wait, late, found_work),
                 Thinker::Builtin if late > SLICE => state.hide_suspension(&mut wait, real),
                 Thinker::Builtin => {}
+            }
+            if real - wait.start > pinning::SLOW_MOVE {
+                pinning::unpin();
             }
             wait.seen = real;
             state.review(&mut wait, real, found_work);

@@ -1,0 +1,178 @@
+//! Simulated workers, each with a TLS connection of its own, that report a ready-made game of 100
+//! plies for every game that they are leased.
+
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, ensure};
+use matchfarm_core::games;
+use matchfarm_core::random::Dice;
+use matchfarm_proto::v1::coordinator_message::Kind as Order;
+use matchfarm_proto::v1::worker_message::Kind;
+use matchfarm_proto::{Client, HEARTBEAT_PERIOD, JoinUrl, WORK_PROTOCOL, v1};
+use tokio::runtime::Runtime;
+use tokio::sync::mpsc;
+use tokio_stream::wrappers::UnboundedReceiverStream;
+
+const PLIES: usize = 100;
+/// Each game is said to have lasted this long, so each worker is given a few at a time.
+const GAME_MICROS: u64 = 20_000;
+
+#[derive(Default)]
+struct Counts {
+    receipts: AtomicU64,
+    /// Refused reports, and connections that the coordinator ended.
+    losses: AtomicU64,
+}
+
+pub struct Crowd {
+    _runtime: Runtime,
+    counts: Arc<Counts>,
+}
+
+/// A random gomoku game that the second side wins with the last ply, at 0.1 to 5 seconds a move.
+fn sample_game(dice: &mut Dice) -> Result<v1::PlayedGame> {
+    let game = games::parse("gomoku")?;
+    loop {
+        let (mut position, mut moves) = (game.start(None)?, Vec::new());
+        while let Some(&choice) = dice.pick(&position.legal_moves()) {
+            moves.push(position.move_text(choice));
+            position.play(choice);
+        }
+        if moves.len() == PLIES {
+            return Ok(v1::PlayedGame {
+                moves: moves.join(" "),
+                times_us: (0..PLIES)
+                    .map(|_| 100_000 + dice.below(4_900_000) as u64)
+                    .collect(),
+                winner: position.winner().map(|winner| winner.to_string()),
+                reason: "rules".into(),
+                ..v1::PlayedGame::default()
+            });
+        }
+    }
+}
+
+async fn work(number: usize, url: JoinUrl, played: v1::PlayedGame, counts: &Counts) -> Result<()> {
+    let (outlet, requests) = mpsc::unbounded_channel();
+    let send = |kinds: Vec<Kind>| {
+        let messages = kinds
+            .into_iter()
+            .map(|kind| v1::WorkerMessage { kind: Some(kind) })
+            .collect();
+        outlet.send(v1::WorkRequest { messages })
+    };
+    let client = Client::connect(&url).await?;
+    let mut orders = client
+        .work()
+        .work(UnboundedReceiverStream::new(requests))
+        .await?
+        .into_inner();
+    send(vec![Kind::Hello(v1::Hello {
+        protocol: WORK_PROTOCOL,
+        instance: number.to_string(),
+        name: format!("simulated-{number}"),
+        slots: 1,
+        ..v1::Hello::default()
+    })])?;
+    loop {
+        let Ok(batch) = tokio::time::timeout(HEARTBEAT_PERIOD, orders.message()).await else {
+            send(vec![Kind::Heartbeat(v1::Heartbeat::default())])?;
+            continue;
+        };
+        let mut answers = Vec::new();
+        for message in batch?.context("the coordinator hung up")?.messages {
+            match message.kind {
+                Some(Order::Lease(v1::Lease {
+                    ticket: Some(ticket),
+                    ..
+                })) => {
+                    answers.extend(ticket.games.iter().map(|&game| {
+                        Kind::Report(v1::Report {
+                            ticket: Some(ticket.clone()),
+                            game: Some(game),
+                            played: Some(played.clone()),
+                            duration_us: GAME_MICROS,
+                            ..v1::Report::default()
+                        })
+                    }));
+                    answers.push(Kind::Release(v1::Release {
+                        ticket: ticket.id,
+                        fault: None,
+                    }));
+                }
+                Some(Order::Receipt(receipt)) => {
+                    ensure!(receipt.refusal.is_none(), "{receipt:?}");
+                    counts.receipts.fetch_add(1, Relaxed);
+                }
+                _ => {}
+            }
+        }
+        if !answers.is_empty() {
+            send(answers)?;
+        }
+    }
+}
+
+impl Crowd {
+    /// The workers end when this is dropped.
+    pub fn join(lab: &crate::harness::Lab, workers: usize) -> Result<Self> {
+        let url: JoinUrl = lab.token("worker").parse()?;
+        let runtime = tokio::runtime::Builder::new_multi_thread()
+            .worker_threads(1)
+            .enable_all()
+            .build()?;
+        let (counts, mut dice) = (Arc::<Counts>::default(), Dice::new(1));
+        let samples = (0..workers.min(32))
+            .map(|_| sample_game(&mut dice))
+            .collect::<Result<Vec<_>>>()?;
+        for (number, played) in (0..workers).zip(samples.into_iter().cycle()) {
+            let (url, counts) = (url.clone(), counts.clone());
+            runtime.spawn(async move {
+                // Spread out, or the handshakes would time out behind one another.
+                tokio::time::sleep(Duration::from_millis(number as u64)).await;
+                if let Err(error) = work(number, url, played, &counts).await {
+                    eprintln!("simulated worker {number}: {error}");
+                    counts.losses.fetch_add(1, Relaxed);
+                }
+            });
+        }
+        lab.wait_for_workers(workers);
+        Ok(Self {
+            _runtime: runtime,
+            counts,
+        })
+    }
+
+    pub fn receipts(&self) -> u64 {
+        self.counts.receipts.load(Relaxed)
+    }
+
+    pub fn losses(&self) -> u64 {
+        self.counts.losses.load(Relaxed)
+    }
+
+    /// Waits for this many receipts in all.
+    pub fn reach(&self, receipts: u64) -> Result<(Instant, u64)> {
+        let mut last_change = (Instant::now(), self.receipts());
+        while self.receipts() < receipts {
+            std::thread::sleep(Duration::from_millis(2));
+            if self.receipts() != last_change.1 {
+                last_change = (Instant::now(), self.receipts());
+            }
+            ensure!(
+                last_change.0.elapsed() < Duration::from_secs(120),
+                "no more results are being stored"
+            );
+        }
+        Ok((Instant::now(), self.receipts()))
+    }
+
+    /// Results stored a second, from one count of receipts to another.
+    pub fn rate_between(&self, from: u64, to: u64) -> Result<f64> {
+        let (began, before) = self.reach(from)?;
+        let (ended, after) = self.reach(to.max(before + 1))?;
+        Ok((after - before) as f64 / (ended - began).as_secs_f64())
+    }
+}
