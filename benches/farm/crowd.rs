@@ -74,6 +74,7 @@ async fn work(number: usize, url: JoinUrl, played: v1::PlayedGame, counts: &Coun
         instance: number.to_string(),
         name: format!("simulated-{number}"),
         slots: 1,
+        platforms: vec![format!("linux-{}", std::env::consts::ARCH)],
         ..v1::Hello::default()
     })])?;
     loop {

@@ -8,8 +8,8 @@ use matchfarm_core::competition::{Fixture, GameScore};
 use matchfarm_core::key::GameKey;
 use matchfarm_core::played::{Incident, PlayedGame, Reason};
 use matchfarm_core::referee;
+use matchfarm_proto::v1;
 use matchfarm_proto::v1::coordinator_message::Kind;
-use matchfarm_proto::{required, v1};
 use tracing::{info, warn};
 
 use super::Dispatcher;
@@ -28,6 +28,8 @@ struct Checked {
     /// The entrants by the sides that they played.
     sides: [u32; 2],
     played: PlayedGame,
+    /// The same game as it came, which is the form that the store takes.
+    message: v1::PlayedGame,
 }
 
 impl Checked {
@@ -41,9 +43,9 @@ impl Checked {
 fn check(
     running: &Running,
     fixture: Fixture,
-    played: Option<v1::PlayedGame>,
+    message: &v1::PlayedGame,
 ) -> Result<PlayedGame, String> {
-    let played = required(played, "game").and_then(PlayedGame::try_from);
+    let played = PlayedGame::try_from(message.clone());
     let played = played.map_err(|error| error.to_string())?;
     referee::verify(
         &*running.game,
@@ -104,7 +106,8 @@ impl Dispatcher {
         let Some(fixture) = running.wanted_from(key, ticket.attempt) else {
             return Ok(None);
         };
-        let played = check(running, fixture, report.played.take()).inspect_err(|why| {
+        let message = report.played.take().unwrap_or_default();
+        let played = check(running, fixture, &message).inspect_err(|why| {
             self.note_fault(
                 worker,
                 tournament,
@@ -121,6 +124,7 @@ impl Dispatcher {
             key,
             sides,
             played,
+            message,
         }))
     }
 
@@ -181,6 +185,7 @@ impl Dispatcher {
             key,
             sides,
             played,
+            message,
         } = game;
         self.store.insert_game(&NewGame {
             tournament,
@@ -188,7 +193,7 @@ impl Dispatcher {
             sides,
             worker: Some(worker.row),
             finished_at_ms: self.now.wall_ms,
-            played: &(&played).into(),
+            played: &message,
         })?;
         let reason = played.verdict.reason;
         running.record(

@@ -58,6 +58,8 @@ impl Store {
     /// Opens the database for the folder's one writer, creating or migrating it.
     pub fn open(path: &Path) -> Result<Self> {
         let store = Self::connect(Connection::open(path)?)?;
+        // Games of some 500 bytes leave less of a larger page unused. It counts only in a new file.
+        store.0.pragma_update(None, "page_size", 8192)?;
         store.0.pragma_update(None, "journal_mode", "WAL")?;
         store.migrated()
     }

@@ -62,7 +62,8 @@ impl TryFrom<v1::PlayedGame> for PlayedGame {
     type Error = ConvertError;
 
     fn try_from(played: v1::PlayedGame) -> Result<Self, ConvertError> {
-        let moves: Vec<String> = played.moves.split_whitespace().map(Into::into).collect();
+        let mut moves = Vec::with_capacity(played.times_us.len());
+        moves.extend(played.moves.split_ascii_whitespace().map(String::from));
         let mut evaluations = Vec::new();
         for v1::Evaluation { ply, score, depth } in played.evaluations {
             let score = match required(score, "score")? {
@@ -71,7 +72,9 @@ impl TryFrom<v1::PlayedGame> for PlayedGame {
             };
             evaluations.resize(moves.len(), None);
             let entry = required(evaluations.get_mut(ply as usize), "move for an evaluation")?;
-            *entry = Some(Evaluation { score, depth });
+            if entry.replace(Evaluation { score, depth }).is_some() {
+                return Err(ConvertError(format!("ply {ply} has two evaluations")));
+            }
         }
         let incidents = played.incidents.into_iter().map(|incident| {
             Ok(Incident {
