@@ -56,7 +56,7 @@ fn bare_rate(lab: &Lab, limit: u64) -> Result<f64> {
 }
 
 pub fn rate(args: &Args) -> Result<Vec<Figure>> {
-    let (workers, games) = args.size((1000, 300_000), (5, 500));
+    let (workers, games) = args.size((1000, 200_000), (5, 500));
     let (mut pairs, mut losses) = (Vec::new(), 0);
     for _ in 0..args.size(3, 1) {
         let lab = Lab::new();

@@ -165,16 +165,16 @@ pub fn measure(args: &Args) -> Result<Vec<Figure>> {
                 "gomoku",
                 &args.gomoku_brain,
                 &args.c_gomoku_cli,
-                6000,
-                4000,
+                2000,
+                1200,
             ),
             (
                 Game::Chess,
                 "chess",
                 &args.chess_brain,
                 &args.fastchess,
-                1200,
-                200,
+                600,
+                120,
             ),
         ] {
             let brain = |seed| match brain {

@@ -76,7 +76,7 @@ fn games_a_second(args: &Args, workers: usize, is_far: bool) -> Result<f64> {
         rig::time(&mut lab.command(rig::match_of(&flags, &brains)))
     };
     run(workers * 2)?;
-    let seconds = run(workers * args.size(100, 2))?;
+    let seconds = run(workers * args.size(80, 2))?;
     Ok(rig::games(&lab)?.len() as f64 / seconds)
 }
 

@@ -20,6 +20,7 @@ mod stranding;
 mod trouble;
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use matchfarm_core::competition::{Competition, Table};
@@ -67,7 +68,8 @@ pub struct DrawJob {
 pub struct Drawn {
     tournament: TournamentId,
     number: u64,
-    tables: Vec<Table>,
+    /// `None` if the format panicked.
+    tables: Option<Vec<Table>>,
 }
 
 impl DrawJob {
@@ -75,7 +77,7 @@ impl DrawJob {
         Drawn {
             tournament: self.tournament,
             number: self.number,
-            tables: self.competition.next_tables(),
+            tables: catch_unwind(AssertUnwindSafe(|| self.competition.next_tables())).ok(),
         }
     }
 }

@@ -146,6 +146,7 @@ impl Dispatcher {
                     self.strandings.forget(remote);
                 }
             }
+            running.draw_due = true;
             running.reopen_book(&self.files);
         }
         self.set_state(id, State::Running, None);
@@ -179,6 +180,14 @@ impl Dispatcher {
             return Ok(());
         };
         running.drawing = None;
+        let Some(tables) = tables else {
+            self.halt(
+                id,
+                "its next draw failed on a bug in matchfarm; the coordinator's log says where"
+                    .into(),
+            );
+            return Ok(());
+        };
         let competition = &mut running.loaded.competition;
         // A new table may be complete at once, as one that holds only a bye is.
         running.draw_due |= !tables.is_empty();

@@ -117,6 +117,8 @@ impl Connection {
     /// Waits until the carrier is ready in `direction`, and returns the time at which it was.
     fn wait(&mut self, direction: PollFlags, deadline: Duration) -> Result<Duration, WireError> {
         let mut now = self.stopwatch.now();
+        // Most answers come within the first slice, and polling the supervisor too costs each ply.
+        let mut watches_process = now >= deadline;
         loop {
             self.abort.check().map_err(WireError::Failed)?;
             let had_ended = self.process.as_ref().is_some_and(Process::has_news);
@@ -124,7 +126,10 @@ impl Connection {
                 true => Duration::ZERO,
                 false => self.stopwatch.slice(now, deadline),
             };
-            let (has_ended, is_ready) = self.poll(direction, slice).map_err(fault)?;
+            let (has_ended, is_ready) = self
+                .poll(direction, slice, watches_process)
+                .map_err(fault)?;
+            watches_process = true;
             let was_overdue = now >= deadline;
             now = self.stopwatch.woke(slice, is_ready);
             if is_ready {
@@ -141,7 +146,12 @@ impl Connection {
     }
 
     /// Whether the process has ended, and whether the carrier is ready.
-    fn poll(&self, direction: PollFlags, timeout: Duration) -> io::Result<(bool, bool)> {
+    fn poll(
+        &self,
+        direction: PollFlags,
+        timeout: Duration,
+        watches_process: bool,
+    ) -> io::Result<(bool, bool)> {
         let end = self.carrier.end(direction);
         let supervisor = self.process.as_ref().map_or(end, Process::as_fd);
         // In this order, no end is seen without the last words that came before it.
@@ -149,7 +159,7 @@ impl Connection {
             PollFd::from_borrowed_fd(supervisor, PollFlags::IN),
             PollFd::from_borrowed_fd(end, direction),
         ];
-        let first = usize::from(self.process.is_none());
+        let first = usize::from(self.process.is_none() || !watches_process);
         poll::wait(&mut descriptors[first..], timeout)?;
         Ok(descriptors.each_ref().map(poll::is_ready).into())
     }
