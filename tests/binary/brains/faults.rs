@@ -80,6 +80,31 @@ fn a_brain_that_exits_after_each_game_is_started_again_without_blame() {
     expect_no_forfeit(&lab, 4);
 }
 
+#[test]
+fn a_brain_that_cannot_restart_is_asked_only_once() {
+    let lab = Lab::new();
+    let asked = lab.path("asked");
+    let brain = format!(
+        r#"#!/bin/sh
+while read -r word rest; do
+  case $word in
+    START) echo OK ;;
+    ABOUT) echo 'name="once"' ;;
+    RESTART) echo >> '{}'; echo UNKNOWN ;;
+    BEGIN) echo 7,7 ;;
+    END) exit ;;
+  esac
+done
+"#,
+        asked.display()
+    );
+    lab.script("once", brain);
+    let flags = "--games 5 --alternate=false --max-plies 1 --slots 1 --sandbox off";
+    let document = lab.json(format!("run --game gomoku {flags} ./once builtin:random"));
+    assert_eq!(document["standings"][0]["draws"], 5);
+    assert_eq!(lab.read("asked"), "\n");
+}
+
 /// The most memory that a process has had, in MiB.
 fn peak_memory(process: &Path) -> u64 {
     let peak = status(process, "VmHWM");

@@ -48,6 +48,8 @@ pub struct LocalPlayer {
     /// The connection that is borrowed from the host.
     loan: Option<kept::Key>,
     has_played: bool,
+    /// It has refused or ignored a second game, and asking each time would only waste the wait.
+    plays_once: bool,
     has_failed: bool,
     is_frozen: bool,
     /// A broken limit that was noticed during set-up, where it would pass for `no-start`.
@@ -96,6 +98,7 @@ impl LocalPlayer {
             mind: None,
             loan: None,
             has_played: false,
+            plays_once: false,
             has_failed: false,
             is_frozen: false,
             pending: None,
@@ -225,7 +228,7 @@ impl LocalPlayer {
     }
 
     fn is_reusable(&self) -> bool {
-        !self.has_failed && self.engine().is_some_and(Engine::is_reusable)
+        !self.has_failed && !self.plays_once && self.engine().is_some_and(Engine::is_reusable)
     }
 
     fn set_frozen(&mut self, frozen: bool) -> Result<(), Failure> {

@@ -182,6 +182,7 @@ impl Player for LocalPlayer {
         });
         let outcome = self.set_up(|mind| mind.player().new_game(new));
         if is_reused && outcome.is_err() {
+            self.plays_once = forfeit_reason(&outcome) == Some(Reason::Protocol);
             return self.restart(new, outcome.err());
         }
         self.has_played = true;
