@@ -102,7 +102,7 @@ fn a_link_is_cut_and_healed_between_machines_that_speak_tls() {
         .expect_code(1)
         .expect_stderr("unencrypted");
     // A client that insists on plain HTTP/2 is not even sent the server's settings.
-    let preface = r"exec 3<>/dev/tcp/10.77.0.1/7700; printf 'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n' >&3; head -c 9 <&3 | wc -c";
+    let preface = r"trap : PIPE; exec 3<>/dev/tcp/10.77.0.1/7700; printf 'PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n' >&3; head -c 9 <&3 | wc -c";
     assert_eq!(
         Process::start(&mut near.command("bash", ["-c", preface]), "")
             .wait()

@@ -133,6 +133,16 @@ fn chess960_castles_as_o_o_unless_the_engine_refuses_that() {
 }
 
 #[test]
+fn the_features_for_chess960_may_take_the_whole_start_up() {
+    let script = format!(
+        "{HELLO}\n< Fairy-Stockfish\nwait 6000
+         < feature ping=1 setboard=1 variants=\"fischerandom\" done=1\n...\n> ping 1\n< pong 1"
+    );
+    let mut slow = Session::new(&brain(ProtocolKind::Xboard), "chess960", "1s/move", &script);
+    assert_eq!(slow.engine.greet(), Ok(None));
+}
+
+#[test]
 fn an_engine_of_version_one_plays_after_the_wait_for_features() {
     for (banner, waited) in [
         ("wait 5000\n< GNU Chess", Duration::from_secs(7)),

@@ -109,9 +109,16 @@ impl Xboard {
                 let list = list.to_owned();
                 self.take_features(channel, &list)?;
             }
-            until.get_or_insert(channel.patience(FEATURE_WAIT));
+            // Giving up early on a feature that the game needs would fail an engine that is only slow.
+            if !self.lacks_chess960() {
+                until.get_or_insert(channel.patience(FEATURE_WAIT));
+            }
         }
         Ok(())
+    }
+
+    fn lacks_chess960(&self) -> bool {
+        self.is_chess960() && !(self.features.chess960 && self.features.setboard)
     }
 
     fn take_features(&mut self, channel: &mut Channel, list: &str) -> Result<(), Failure> {
@@ -350,7 +357,7 @@ impl Protocol for Xboard {
         channel.say("protover 2");
         channel.ask("\"feature done=1\"")?;
         self.collect_features(channel)?;
-        if self.is_chess960() && !(self.features.chess960 && self.features.setboard) {
+        if self.lacks_chess960() {
             return Err(broken(
                 "it does not play chess960, which takes setboard=1 and the variant fischerandom",
             ));
