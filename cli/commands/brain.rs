@@ -3,11 +3,11 @@
 use std::io::{self, BufRead, BufReader, Write};
 use std::process::ExitCode;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use matchfarm_core::brain::ProtocolKind;
 use matchfarm_core::serve::Service;
 use matchfarm_core::{builtin, games};
+use matchfarm_worker::WallClock;
 
 use crate::exit::bad_input;
 use crate::listen::serve_connections;
@@ -37,14 +37,6 @@ pub struct Args {
     no_extensions: bool,
 }
 
-struct WallClock(Instant);
-
-impl builtin::Clock for WallClock {
-    fn now(&self) -> Duration {
-        self.0.elapsed()
-    }
-}
-
 pub fn run(args: Args, _: &Global) -> anyhow::Result<ExitCode> {
     let spec = builtin::canonical(&args.spec).map_err(bad_input)?;
     let game = args.game.as_deref().map(games::parse).transpose();
@@ -60,7 +52,7 @@ pub fn run(args: Args, _: &Global) -> anyhow::Result<ExitCode> {
         false => service,
     };
     let converse = |input: &mut dyn BufRead, output: &mut dyn Write| {
-        let mut player = builtin::player(&spec, Arc::new(WallClock(Instant::now())))?;
+        let mut player = builtin::player(&spec, Arc::new(WallClock::start()))?;
         let mut seeds = || args.seed.unwrap_or_else(rand::random);
         Ok(service.converse(player.as_mut(), &mut seeds, input, output)?)
     };

@@ -26,9 +26,16 @@ pub fn machine_id() -> String {
     blake3::hash(identity.as_bytes()).to_hex()[..16].to_owned()
 }
 
-struct Stopwatch(Instant);
+/// Real time, for a built-in brain that no slot is timing.
+pub struct WallClock(Instant);
 
-impl Clock for Stopwatch {
+impl WallClock {
+    pub fn start() -> Self {
+        Self(Instant::now())
+    }
+}
+
+impl Clock for WallClock {
     fn now(&self) -> Duration {
         self.0.elapsed()
     }
@@ -36,7 +43,7 @@ impl Clock for Stopwatch {
 
 /// The best of a few trials, since a passing load can only slow one down.
 pub fn measure_speed() -> u32 {
-    let trial = |_| builtin::speed_trial(&Stopwatch(Instant::now()));
+    let trial = |_| builtin::speed_trial(&WallClock::start());
     (0..SPEED_TRIALS).map(trial).max().unwrap_or(0)
 }
 

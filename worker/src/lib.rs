@@ -11,6 +11,6 @@ mod slots;
 pub mod tablebase;
 mod worker;
 
-pub use identity::machine_id;
+pub use identity::{WallClock, machine_id};
 pub use link::Locator;
 pub use worker::{Options, Wish, Worker, WorkerError};

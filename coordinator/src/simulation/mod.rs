@@ -11,7 +11,8 @@ mod world;
 
 use std::panic::catch_unwind;
 
-use world::World;
+use strum::VariantArray;
+use world::{Mishap, World};
 
 const SEEDS: u64 = 300;
 
@@ -29,7 +30,7 @@ fn mishaps_change_no_result() {
     }
     assert_eq!(
         mishaps.len(),
-        world::MISHAPS.len(),
+        Mishap::VARIANTS.len(),
         "only these happened: {mishaps:?}"
     );
 }

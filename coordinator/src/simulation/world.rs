@@ -6,6 +6,7 @@ use std::time::Duration;
 use matchfarm_core::random::{Dice, derive_seed};
 use matchfarm_proto::v1;
 use matchfarm_proto::v1::correct_tournament_request::Correction;
+use strum::VariantArray;
 
 use super::machine::Machine;
 use super::network::Pipe;
@@ -19,7 +20,7 @@ const STEP: Duration = Duration::from_millis(250);
 const ROUGH_PERIOD: Duration = Duration::from_secs(60);
 const DEADLINE: Duration = Duration::from_secs(600);
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, VariantArray)]
 pub enum Mishap {
     CoordinatorCrash,
     FailedCommit,
@@ -33,23 +34,6 @@ pub enum Mishap {
     Pause,
     GameVoided,
 }
-
-pub const MISHAPS: [Mishap; 11] = {
-    use Mishap::*;
-    [
-        CoordinatorCrash,
-        FailedCommit,
-        CutConnection,
-        StalledConnection,
-        RepeatedReport,
-        WorkerKilled,
-        WorkerFrozen,
-        WorkerDrains,
-        MachineFault,
-        Pause,
-        GameVoided,
-    ]
-};
 
 pub struct Ending {
     pub results: Vec<Vec<String>>,
@@ -131,7 +115,11 @@ impl World {
             assert!(self.now < DEADLINE, "the tournaments never end");
             self.now += STEP;
             let strikes = self.is_rough && self.now < ROUGH_PERIOD && self.dice.below(8) == 0;
-            let mishap = self.dice.pick(&MISHAPS).copied().filter(|_| strikes);
+            let mishap = self
+                .dice
+                .pick(Mishap::VARIANTS)
+                .copied()
+                .filter(|_| strikes);
             self.step_machines(mishap);
             self.step_coordinator(mishap);
             self.check_capacities();
