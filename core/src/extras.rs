@@ -50,6 +50,8 @@ pub struct BrainExtras {
     pub white_pov: bool,
     /// Lines to send before the handshake.
     pub init: Vec<String>,
+    /// It is a baseline. A student passes by taking this share of the points against it.
+    pub pass: Option<f64>,
 }
 
 /// Narrows adjudication by tablebases.
@@ -94,6 +96,7 @@ impl Extras {
     /// game with a referee.
     pub fn check_play(&self, has_board: bool, has_syzygy: bool) -> Result<(), &'static str> {
         let mut lines = self.brains.values().flat_map(|brain| &brain.init);
+        let mut passes = self.brains.values().filter_map(|brain| brain.pass);
         let sets_engine = |brain: &BrainExtras| brain.white_pov || !brain.init.is_empty();
         let needs_board = self.repeat.is_some()
             || self.own_openings
@@ -107,6 +110,8 @@ impl Extras {
             Err("both games of a tune's pair need the same opening, so repeat must be even")
         } else if self.syzygy_rule != SyzygyRule::default() && !has_syzygy {
             Err("syzygy_rule needs the tablebases that syzygy names")
+        } else if passes.any(|share| !(share > 0.0 && share <= 1.0)) {
+            Err("pass is a share of the points, above 0 and at most 1")
         } else if lines.any(|line| line.contains(char::is_control)) {
             Err("a line of init has a control character")
         } else {
@@ -128,7 +133,13 @@ impl Extras {
     /// Whether a worker that ignored these settings would play other games.
     pub fn concern_workers(&self) -> bool {
         let level = self.level;
-        *self
+        let mut played = self.clone();
+        played.brains.retain(|_, brain| {
+            // Only the coordinator reads these.
+            brain.pass = None;
+            *brain != BrainExtras::default()
+        });
+        played
             != Self {
                 level,
                 repeat: self.repeat,

@@ -170,6 +170,9 @@ pub fn correct(
     if global.json {
         let mut document = progress::document(&progress);
         document["correction"] = audit::document(correction);
+        if let Some(plan) = &response.replay {
+            document["replay"] = super::replay::document(plan);
+        }
         document["warnings"] = response.warnings.as_slice().into();
         output::print_json(&document)?;
     } else {

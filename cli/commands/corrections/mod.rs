@@ -4,3 +4,4 @@ pub(super) mod amend;
 pub(super) mod audit;
 pub(super) mod correct;
 pub(super) mod replace;
+mod replay;

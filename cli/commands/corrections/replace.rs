@@ -3,18 +3,20 @@
 use std::path::Path;
 
 use matchfarm_client::error::bad_input;
-use matchfarm_client::output::safe_line;
+use matchfarm_client::output::{self, safe_line};
 use matchfarm_client::submission::{self, ClassSettings, RunsOn};
 use matchfarm_client::upload;
 use matchfarm_core::brains::brain::{Brain, Program, ProtocolKind, Source};
 use matchfarm_core::input::suggest;
 use matchfarm_core::rules::games;
 use matchfarm_core::tournament::Tournament;
-use matchfarm_proto::required;
 use matchfarm_proto::v1::correct_tournament_request::Correction;
 use matchfarm_proto::v1::{CorrectTournamentRequest, GetTournamentRequest, Origin};
+use matchfarm_proto::{Client, required};
 
 use super::correct::{Note, correct, ensure_knows_extras};
+use super::replay;
+use crate::farm::Need;
 use crate::flags::{NamedTournament, choice};
 use crate::{Global, farm};
 
@@ -32,12 +34,18 @@ pub struct Args {
     /// Run NEW by itself, without the command and build that a directory gave the old brain
     #[arg(long)]
     standalone: bool,
+    /// Play the first stage again and draw the later ones afresh, keeping every game that still counts
+    #[arg(long)]
+    from_start: bool,
+    /// Say what would be played again, and change nothing
+    #[arg(long)]
+    dry_run: bool,
     #[command(flatten)]
     note: Note,
 }
 
 pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
-    correct(global, async |client| {
+    let prepare = async |client: &Client| {
         let tournament = args.named.tournament.clone();
         let request = GetTournamentRequest { tournament };
         let stored = client.admin().get_tournament(request).await?.into_inner();
@@ -104,7 +112,18 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         // from a classmate.
         let model = class.as_ref().and_then(|it| it.model).unwrap_or(old);
         let new = inherit_settings(old, model, new, joins_class);
-        let correction = Correction::ReplaceBrain((&new).into());
+        let correction = match args.from_start {
+            true => Correction::ReplaceFromStart((&new).into()),
+            false => Correction::ReplaceBrain((&new).into()),
+        };
+        if args.from_start || args.dry_run {
+            let flag = if args.from_start {
+                "--from-start"
+            } else {
+                "--dry-run"
+            };
+            ensure_knows_extras(client, &stored.id.to_string(), flag).await?;
+        }
         let request = CorrectTournamentRequest {
             replacement_origin: Some(origin),
             ..args.note.request(stored.id.to_string(), correction)
@@ -114,7 +133,19 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
             dry_run: true,
             ..request.clone()
         };
-        client.admin().correct_tournament(trial).await?;
+        let outlook = client.admin().correct_tournament(trial).await?;
+        anyhow::Ok((request, files, outlook.into_inner()))
+    };
+    if args.dry_run {
+        let (request, _, outlook) = farm::with_client(global, Need::Change, prepare)?;
+        let of_program = request.replacement_origin.unwrap_or_default().warnings;
+        return replay::print_dry_run(global, outlook, of_program);
+    }
+    correct(global, async |client| {
+        let (request, files, outlook) = prepare(client).await?;
+        if let Some(plan) = outlook.replay.filter(|_| args.from_start) {
+            replay::sentences(&plan).iter().for_each(output::note);
+        }
         upload::upload(client, &files).await?;
         Ok(request)
     })

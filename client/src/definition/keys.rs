@@ -129,6 +129,7 @@ pub(super) fn of_brain(brain: &Brain, extras: &BrainExtras) -> Keys {
         "ponder": extras.ponder,
         "white_pov": extras.white_pov,
         "init": extras.init,
+        "pass": extras.pass,
         "threads": brain.threads,
         "requires": brain.requires,
         "restart": brain.restart,

@@ -19,7 +19,7 @@ const STEPS_AT_ONCE: usize = 256;
 const DIGEST_LENGTH: usize = 64;
 
 /// The tables whose rows are erased with their tournament, each with its key.
-const CHILD_TABLES: [(&str, &str); 13] = [
+const CHILD_TABLES: [(&str, &str); 14] = [
     ("opened_brains", "rowid"),
     ("enrolments", "token, tournament"),
     ("incidents", "rowid"),
@@ -31,6 +31,7 @@ const CHILD_TABLES: [(&str, &str); 13] = [
     ("notices", "rowid"),
     ("older_workers", "rowid"),
     ("origins", "rowid"),
+    ("set_aside_games", "rowid"),
     ("tunes", "rowid"),
     ("tuning_pairs", "rowid"),
 ];

@@ -3,7 +3,9 @@
 
 mod archive;
 mod brain;
+mod class;
 mod games;
+mod grades;
 mod llr_curves;
 mod older_workers;
 mod overview;
@@ -24,6 +26,7 @@ use matchfarm_proto::{TournamentState, v1};
 pub(crate) use archive::browse;
 pub(crate) use brain::brain;
 pub(crate) use games::{Detail, GameSearch, game};
+pub(crate) use grades::grades;
 pub(crate) use llr_curves::LlrCurves;
 pub(crate) use overview::{bracket, overview, stage, summary};
 pub(crate) use ratings::ratings;

@@ -7,7 +7,7 @@ use matchfarm_proto::v1;
 use super::{FarmStatus, Warnings, progress_of};
 use crate::store::LoadedTournament;
 
-fn rows(loaded: &LoadedTournament, rows: Vec<Row>) -> Vec<v1::Standing> {
+pub(super) fn rows(loaded: &LoadedTournament, rows: Vec<Row>) -> Vec<v1::Standing> {
     let message = |Row {
                        standing,
                        mean_score,

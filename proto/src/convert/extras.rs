@@ -62,6 +62,7 @@ impl From<&BrainExtras> for v1::BrainExtras {
             ponder: extras.ponder,
             white_pov: extras.white_pov,
             init: extras.init.clone(),
+            pass: extras.pass,
         }
     }
 }
@@ -74,6 +75,7 @@ impl From<v1::BrainExtras> for BrainExtras {
         extras.ponder = message.ponder;
         extras.white_pov = message.white_pov;
         extras.init = message.init;
+        extras.pass = message.pass;
         extras
     }
 }

@@ -5,6 +5,7 @@ mod commit;
 mod details;
 mod extras;
 mod game;
+mod grades;
 mod human_game;
 mod referee_game;
 mod seats;

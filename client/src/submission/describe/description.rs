@@ -153,6 +153,11 @@ const KEYS: &[BrainKey] = &[
         set: Description::add_init_lines,
     },
     BrainKey {
+        name: "pass",
+        goes_with: NAMED,
+        set: |description, it| share(it).map(|it| description.extras.pass = Some(it)),
+    },
+    BrainKey {
         name: "ponder",
         goes_with: ENGINES,
         set: |description, it| it.boolean().map(|it| description.extras.ponder = it),
@@ -200,6 +205,23 @@ fn only_true(setting: &Setting) -> Result<bool> {
         true => Ok(true),
         false => Err(setting.error(format!("{} can only be true; remove it", setting.key))),
     }
+}
+
+/// Reads `0.6`, `0,6` or `60%`.
+fn share(setting: &Setting) -> Result<f64> {
+    let typed = setting.scalar()?;
+    let text = typed.trim().replace(',', ".");
+    let share = match text.strip_suffix('%') {
+        Some(percent) => percent.trim().parse().map(|it: f64| it / 100.0),
+        None => text.parse(),
+    };
+    let share = share.ok().filter(|&it| it > 0.0 && it <= 1.0);
+    share.ok_or_else(|| {
+        setting.error(format!(
+            "{} is a share of the points above 0 and at most 1, such as 0.6 or \"60%\", not {typed:?}",
+            setting.key
+        ))
+    })
 }
 
 fn labels(setting: &Setting) -> Result<Vec<String>> {

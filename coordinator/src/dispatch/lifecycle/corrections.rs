@@ -13,6 +13,7 @@ use matchfarm_proto::v1::correct_tournament_request::Correction;
 use matchfarm_proto::v1::{self, RecallScope};
 
 use super::amendments::CheckedAmendment;
+use super::from_start;
 use super::overruling::{CheckedOverruling, describe};
 use super::replacements::{describe_replacement, replace_origin};
 use crate::admission::{admit_brain, check_field, check_files};
@@ -47,12 +48,13 @@ pub(crate) struct AppliedCorrection {
     pub tournament: TournamentId,
     pub entry: v1::Correction,
     pub warnings: Vec<String>,
+    pub replay: Option<v1::Replay>,
 }
 
 /// A correction that has been checked against the tournament.
 enum Change {
     Withdraw(u32),
-    Replace(u32, Box<Brain>),
+    Replace(u32, Box<Brain>, v1::Replay),
     VoidWorker(WorkerRowId, String),
     VoidGame(v1::StoredGame),
     Overrule(CheckedOverruling),
@@ -87,9 +89,11 @@ impl Dispatcher {
     ) -> Result<AppliedCorrection> {
         let (mut header, mut change) = self.check_correction(tournament, correction)?;
         let (id, state) = (header.id, header.state);
-        let mut warnings = Vec::new();
+        let (mut warnings, mut replay) = (Vec::new(), None);
         match &mut change {
-            Change::Replace(number, brain) => {
+            Change::Replace(number, brain, plan) => {
+                warnings.extend(from_start::advice(plan, &brain.name));
+                replay = Some(plan.clone());
                 check_files(brain, &self.files)?;
                 warnings.extend(origin.iter().flat_map(|it| it.warnings.clone()));
                 self.replace_extras(&mut header, *number, brain, origin.as_ref())?;
@@ -126,6 +130,7 @@ impl Dispatcher {
             tournament: id,
             entry,
             warnings,
+            replay,
         })
     }
 
@@ -176,8 +181,21 @@ impl Dispatcher {
     }
 
     /// A dry run of [`Self::correct`]. It makes the same checks, except for missing files.
-    pub(crate) fn try_correction(&self, tournament: &str, correction: Correction) -> Result<()> {
-        self.check_correction(tournament, correction).map(drop)
+    pub(crate) fn try_correction(
+        &self,
+        tournament: &str,
+        correction: Correction,
+    ) -> Result<v1::CorrectTournamentResponse> {
+        let mut response = v1::CorrectTournamentResponse::default();
+        if let (_, Change::Replace(_, brain, plan)) =
+            self.check_correction(tournament, correction)?
+        {
+            response
+                .warnings
+                .extend(from_start::advice(&plan, &brain.name));
+            response.replay = Some(plan);
+        }
+        Ok(response)
     }
 
     fn check_correction(
@@ -197,6 +215,7 @@ impl Dispatcher {
             })?;
             Ok((header, game))
         };
+        let is_from_start = matches!(correction, Correction::ReplaceFromStart(_));
         let (header, change) = match correction {
             Correction::WithdrawBrain(name) => {
                 let header = self.find(tournament)?;
@@ -211,7 +230,7 @@ impl Dispatcher {
                 })?;
                 (header, Change::Withdraw(brain))
             }
-            Correction::ReplaceBrain(brain) => {
+            Correction::ReplaceBrain(brain) | Correction::ReplaceFromStart(brain) => {
                 let header = self.find(tournament)?;
                 let (number, mut field) = self.find_active_brain(&header, &brain.name)?;
                 let game =
@@ -219,7 +238,9 @@ impl Dispatcher {
                 let brain = admit_brain(brain.try_into()?, &*game, &header.definition)?;
                 field[number as usize] = brain.clone();
                 check_field(&field, game.seats())?;
-                (header, Change::Replace(number, Box::new(brain)))
+                let drawn = self.store.load_draws(header.clone())?;
+                let plan = from_start::plan(&self.store, &drawn, number, is_from_start)?;
+                (header, Change::Replace(number, Box::new(brain), plan))
             }
             Correction::VoidWorker(name) => {
                 let (header, worker) = (self.find(tournament)?, self.store.find_worker(&name)?);
@@ -279,9 +300,10 @@ impl Dispatcher {
         change: Change,
         author: Author,
     ) -> Result<v1::Correction> {
-        if let Change::Withdraw(brain) | Change::Replace(brain, _) = change {
+        if let Change::Withdraw(brain) | Change::Replace(brain, ..) = change {
+            let redraws = matches!(&change, Change::Replace(.., plan) if !plan.redrawn.is_empty());
             self.recall_where(RecallScope::Everything, |lease| {
-                lease.tournament == id && lease.brains.contains(&brain)
+                lease.tournament == id && (redraws || lease.brains.contains(&brain))
             });
         }
         if let Change::Amend(_) = change {
@@ -308,8 +330,8 @@ impl Dispatcher {
                 let detail = format!("{name} withdrew in stage {from_stage}; {games} annulled");
                 ("withdraw", detail)
             }
-            Change::Replace(number, brain) => {
-                let from_stage = loaded.competition.current_stage(number);
+            Change::Replace(number, brain, plan) => {
+                let from_stage = plan.from_stage;
                 let entrant = &mut loaded.entrants[number as usize];
                 let replacement = describe_replacement(&entrant.brain, &brain);
                 (entrant.brain, entrant.since_attempt) = (*brain, attempt);
@@ -319,12 +341,18 @@ impl Dispatcher {
                 active.greetings.remove(&number);
                 let games = annul(GameSelection::Brain { number, from_stage })?;
                 let name = &entrant.brain.name;
-                let detail = format!(
+                let mut detail = format!(
                     "{name} was replaced in stage {from_stage} by {replacement}; {games} to be played again"
                 );
+                store.give_up_games_of_brain(id, number)?;
+                if !plan.redrawn.is_empty() {
+                    from_start::rewind(store, active, number)?;
+                    detail += &from_start::describe(&plan);
+                }
                 ("replace", detail)
             }
             Change::VoidWorker(worker, name) => {
+                store.give_up_games_of_worker(id, worker)?;
                 let games = annul(GameSelection::Worker(worker))?;
                 let detail = format!("{games} of worker {name} to be played again");
                 ("void", detail)

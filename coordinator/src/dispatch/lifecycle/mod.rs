@@ -2,6 +2,7 @@
 
 pub(super) mod amendments;
 pub(super) mod corrections;
+mod from_start;
 mod overruling;
 pub(super) mod replacements;
 
@@ -196,14 +197,16 @@ impl Dispatcher {
             self.pause_with_cause(id, Cause::public(cause));
             return Ok(());
         };
-        let competition = &mut active.loaded.competition;
         // Draw again, since a new table may be complete at once, for example if it holds only a
         // bye.
         active.draw_due |= !tables.is_empty();
         for table in tables {
             self.store.insert_draw(id, &table)?;
-            competition.add_table(table);
+            let key = table.key;
+            active.loaded.competition.add_table(table);
+            from_start::bring_back(&self.store, active, key)?;
         }
+        let competition = &active.loaded.competition;
         if !active.draw_due && competition.open_tables().next().is_none() {
             self.end(id, TournamentState::Finished)?;
         }

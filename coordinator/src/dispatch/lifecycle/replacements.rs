@@ -69,7 +69,7 @@ pub(crate) fn replace_origin(
 ) -> Result<()> {
     let mut origin = store.origin(id)?.unwrap_or_default();
     let old = origin.brains.remove(brain).unwrap_or_default();
-    let new = new.unwrap_or(v1::BrainOrigin {
+    let mut new = new.unwrap_or(v1::BrainOrigin {
         harness_command: old.harness_command,
         harness_files: old.harness_files,
         directory: old.directory,
@@ -77,6 +77,7 @@ pub(crate) fn replace_origin(
         harness_build: old.harness_build,
         ..v1::BrainOrigin::default()
     });
+    new.authors = old.authors;
     // Drop the old program's warnings, unless another brain has the same one.
     let others = || origin.brains.values().flat_map(|it| &it.warnings);
     (origin.warnings).retain(|it| !old.warnings.contains(it) || others().any(|other| other == it));

@@ -165,8 +165,7 @@ impl AdminService for Services {
         let author = Author::new(by, request.note)?;
         if request.dry_run {
             let checking = event_loop.call(move |it| it.try_correction(&tournament, correction));
-            checking.await?;
-            return Ok(Response::new(v1::CorrectTournamentResponse::default()));
+            return Ok(Response::new(checking.await?));
         }
         let correcting =
             event_loop.call(move |it| it.correct(&tournament, correction, origin, author));
@@ -185,9 +184,19 @@ impl AdminService for Services {
                 progress: Some(views::progress_of(&loaded, farm)),
                 correction: Some(entry),
                 warnings,
+                replay: applied.replay,
             })
         });
         Ok(Response::new(response.await?))
+    }
+
+    async fn get_grades(
+        &self,
+        request: Request<v1::GetGradesRequest>,
+    ) -> Reply<v1::GetGradesResponse> {
+        let request = request.into_inner();
+        let grades = self.view(move |store, farm| views::grades(store, farm, &request));
+        Ok(Response::new(grades.await?))
     }
 
     async fn import_games(

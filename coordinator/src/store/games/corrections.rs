@@ -21,6 +21,8 @@ pub(crate) enum GameSelection {
     },
     /// This game and the later ones of its match.
     From(GameKey),
+    /// Every stage but the first.
+    LaterStages,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -40,6 +42,7 @@ impl GameSelection {
                 "stage >= {from_stage}
                  AND id IN (SELECT game FROM seats WHERE tournament = {id} AND brain = {number})"
             ),
+            Self::LaterStages => "stage > 1".to_owned(),
             Self::From(key) => {
                 let [stage, table, number, index] = key.parts();
                 format!(

@@ -6,6 +6,7 @@ pub(super) mod fingerprints;
 pub(super) mod packing;
 pub(super) mod referee_games;
 pub(super) mod search;
+mod set_aside;
 
 use matchfarm_core::key::{GameKey, MatchKey};
 use matchfarm_core::referee::Outcome;

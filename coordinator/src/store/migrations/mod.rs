@@ -11,4 +11,5 @@ pub(super) const MIGRATIONS: &[M<'_>] = &[
     M::up(include_str!("2-causes-and-origins.sql")),
     M::up(include_str!("3-referee-games.sql")),
     M::up(include_str!("4-engine-testing.sql")),
+    M::up(include_str!("5-courses.sql")),
 ];

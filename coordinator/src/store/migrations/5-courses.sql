@@ -1,0 +1,11 @@
+-- Annulled games of stages that `replace --from-start` has drawn again. Each counts again if a new
+-- draw has the same game.
+CREATE TABLE set_aside_games (
+    game INTEGER PRIMARY KEY,
+    tournament INTEGER NOT NULL,
+    -- The entrants by seat, as a JSON list.
+    brains TEXT NOT NULL,
+    -- The number of its opening, or of a referee's seed.
+    opening INTEGER NOT NULL
+) STRICT;
+CREATE INDEX set_aside_games_by_seating ON set_aside_games (tournament, brains, opening);
