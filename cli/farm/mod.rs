@@ -3,6 +3,7 @@
 //! A standing coordinator is one started by `matchfarm coordinator`. An embedded one belongs to a
 //! local `run`.
 
+pub(crate) mod admission;
 pub(crate) mod local_worker;
 pub(crate) mod referees;
 pub(crate) mod stored_rules;

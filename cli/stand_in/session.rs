@@ -86,6 +86,10 @@ fn play_games(request: &Request, schedule: &Schedule, args: &Args, global: &Glob
         Engines::InPlace
     };
     let loaded = definition::load(request, schedule, args, engines, scratch.path())?;
+    let message = v1::Tournament::with_extras(&loaded.packed.tournament, &loaded.extras);
+    if is_on_farm {
+        farm::admission::check(&global, &message)?;
+    }
     let need = match is_on_farm {
         true => Need::Detach,
         false => Need::Play {
@@ -119,7 +123,7 @@ fn play_games(request: &Request, schedule: &Schedule, args: &Args, global: &Glob
                 return Ok(End::Interrupted);
             }
             // Not interruptible: a tournament that is stored must be stopped again.
-            let id = create(&farm, &loaded).await?;
+            let id = create(&farm, message, &loaded.origin).await?;
             announce(request, args, is_on_farm, id);
             let mut feed = Feed {
                 client: farm.client(),
@@ -169,34 +173,13 @@ fn announce(request: &Request, args: &Args, is_on_farm: bool, id: u64) {
     }
 }
 
-async fn create(farm: &Farm, loaded: &Loaded) -> Result<u64> {
-    let tournament = Some(v1::Tournament::with_extras(
-        &loaded.packed.tournament,
-        &loaded.extras,
-    ));
-    let mut admin = farm.client().admin();
-    if !farm.is_local() {
-        let request = v1::PreviewTournamentRequest {
-            tournament: tournament.clone(),
-            origin: None,
-        };
-        if !admin
-            .preview_tournament(request)
-            .await?
-            .get_ref()
-            .knows_extras
-        {
-            return Err(bad_input(
-                "the coordinator is too old for this command; upgrade it",
-            ));
-        }
-    }
+async fn create(farm: &Farm, tournament: v1::Tournament, origin: &v1::Origin) -> Result<u64> {
     let request = v1::CreateTournamentRequest {
-        tournament,
-        origin: Some(loaded.origin.clone()),
+        tournament: Some(tournament),
+        origin: Some(origin.clone()),
     };
-    let created = admin.create_tournament(request).await?.into_inner();
-    Ok(required(created.progress, "progress")?.id)
+    let created = farm.client().admin().create_tournament(request).await?;
+    Ok(required(created.into_inner().progress, "progress")?.id)
 }
 
 /// Stops the tournament if it is still running, and removes it unless it is to be kept.

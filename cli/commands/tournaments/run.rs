@@ -3,23 +3,20 @@
 use std::num::NonZeroUsize;
 use std::process::ExitCode;
 
-use matchfarm_client::error::bad_input;
 use matchfarm_client::report::standings::Standings;
 use matchfarm_client::report::{preview, progress};
 use matchfarm_client::submission::RunsOn;
 use matchfarm_client::tournament_file::{Loaded, PackedTournament, TournamentArgs};
 use matchfarm_client::{output, upload};
 use matchfarm_core::tournament::Tournament;
-use matchfarm_proto::v1::{
-    self, CreateTournamentRequest, ListWorkersRequest, Origin, PreviewTournamentRequest, Progress,
-};
+use matchfarm_proto::v1::{self, CreateTournamentRequest, ListWorkersRequest, Origin, Progress};
 use matchfarm_proto::{Client, WorkerState, required};
 
-use crate::farm::{self, Need};
+use crate::farm::{self, Need, admission};
 use crate::flags::{TableFlags, WorkerFlags};
 use crate::follow::{DashboardFlags, Ending, Follower, Start};
 use crate::interrupts::INTERRUPTED;
-use crate::{Global, exit, folders, usage};
+use crate::{Global, folders, usage};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -103,9 +100,13 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         RunsOn::ThisMachine { .. } => Vec::new(),
     };
     let Loaded {
-        packed: PackedTournament { tournament, files },
-        extras,
+        packed: PackedTournament {
+            mut tournament,
+            files,
+        },
+        mut extras,
         mut origin,
+        is_self_play,
         ..
     } = args.tournament.load_with_origin(runs_on, platforms)?;
     for warning in (usage::lost_global_values().into_iter()).chain(LocalPlay::warning(global)?) {
@@ -113,6 +114,13 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         origin.warnings.push(warning);
     }
     args.ending.admit(&tournament.format)?;
+    // A 0.1.0 coordinator has no `repeat`. Fixed sides give each game its own opening there.
+    if is_self_play
+        && admission::is_too_old(global, &v1::Tournament::with_extras(&tournament, &extras))?
+    {
+        (extras.repeat, tournament.alternate) = (None, false);
+        output::note("This coordinator is older, so the brains do not swap sides.");
+    }
     if args.dry_run {
         return farm::with_client(global, Need::Read, async |client| {
             preview::print_with(client, &tournament, &extras, &origin, format).await?;
@@ -121,7 +129,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     }
     let message = v1::Tournament::with_extras(&tournament, &extras);
     if !files.is_empty() || tournament.entrants.is_some() || !extras.is_empty() {
-        check_with_coordinator(global, &message)?;
+        admission::check(global, &message)?;
     }
     if args.detach {
         return farm::with_client(global, Need::Detach, async |client| {
@@ -163,26 +171,6 @@ fn connected_platforms(global: &Global) -> anyhow::Result<Vec<String>> {
         let online = workers.filter(|worker| worker.state() == Some(WorkerState::Online));
         Ok(online.flat_map(|worker| worker.platforms).collect())
     })
-}
-
-/// Previews the tournament, so that a refusal comes before any file is uploaded or a data folder is
-/// created.
-fn check_with_coordinator(global: &Global, tournament: &v1::Tournament) -> anyhow::Result<()> {
-    let request = PreviewTournamentRequest {
-        tournament: Some(tournament.clone()),
-        origin: None,
-    };
-    let previewed = farm::with_client(global, Need::Read, async |client| {
-        Ok(client.admin().preview_tournament(request).await?)
-    });
-    match previewed {
-        Err(error) if exit::is_mistake(&error) => Err(error),
-        Ok(preview) if tournament.extras.is_some() && !preview.get_ref().knows_extras => Err(
-            bad_input("the coordinator is too old for some of these settings; upgrade it"),
-        ),
-        // Any other error will come up again when the tournament is created, if it still applies.
-        _ => Ok(()),
-    }
 }
 
 async fn create(

@@ -66,7 +66,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
     if args.detach {
         return farm::with_client(global, Need::Detach, async |client| {
             let id = start(client).await?.id;
-            Standings::fetch(client, id).await?.print(format)?;
+            Standings::fetch(client, id).await?.print_queued(format)?;
             output::note(format_args!("`matchfarm watch {id}` follows it."));
             Ok(ExitCode::SUCCESS)
         });

@@ -117,7 +117,7 @@ impl FileSearch<'_> {
             let request = BookRequest::of_keys(path.clone(), key);
             let game = games::parse(&tournament.conditions.game)?;
             let prepared = book::prepare(request, &*game, tournament.seed).ok();
-            prepared.and_then(|prepared| digest_of(prepared.file.path()))
+            prepared.and_then(|prepared| digest_of(prepared.path()))
         };
         if present.as_deref() == Some(digest) {
             return Ok(as_it_was(path));

@@ -69,12 +69,6 @@ impl BookRequest {
     }
 }
 
-/// Openings in their order of play, one `Opening::to_line` on each line.
-pub(crate) struct Prepared {
-    pub file: NamedTempFile,
-    pub has_polyglot: bool,
-}
-
 /// Where an opening lies in a file: its offset and its length.
 type Span = (u64, usize);
 
@@ -86,7 +80,7 @@ pub(crate) fn prepare(
     request: BookRequest,
     game: &dyn Game,
     seed: u64,
-) -> anyhow::Result<Prepared> {
+) -> anyhow::Result<NamedTempFile> {
     let path = request.alias.as_ref().unwrap_or(&request.file);
     let order = Order::new(request.order.as_deref(), request.start, seed).map_err(bad_input)?;
     if request.transform && !transform::can_transform(game) {
@@ -133,7 +127,7 @@ pub(crate) fn prepare(
     if request.transform {
         file = with_images(&file, game).context(NO_ROOM)?;
     }
-    Ok(Prepared { file, has_polyglot })
+    Ok(file)
 }
 
 /// Calls `take` with each opening. Returns whether any came from a Polyglot book.

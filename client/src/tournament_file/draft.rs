@@ -227,16 +227,16 @@ impl TournamentDraft {
         self.origin.brains = files.origins().clone().into_iter().collect();
         self.tuning.copy_origin(&mut self.origin);
         let book = self.load_openings(openings, &*game, &mut files, diagnostics)?;
-        // Version 0.1.0 alternated in every tournament that it could play.
-        let is_new = book.as_ref().is_some_and(|book| book.is_new_kind);
-        let may_change = is_new && !self.places.contains_key("alternate");
-        self_play::review(&mut self.tournament, &self.extras, may_change, diagnostics);
+        let may_change = !self.places.contains_key("alternate") && self.extras.repeat.is_none();
+        let is_self_play =
+            self_play::review(&self.tournament, &mut self.extras, may_change, diagnostics);
         let check = EffectCheck {
             tournament: &self.tournament,
             game: &*game,
             every_brain: &self.every_brain,
             described: &described,
             competition: competition.as_ref(),
+            repeat: self.extras.repeat,
             book: book.as_ref(),
         };
         (check.warnings().into_iter()).for_each(|warning| diagnostics.warn(warning));
@@ -247,6 +247,7 @@ impl TournamentDraft {
             packed,
             extras,
             origin,
+            is_self_play,
         })
     }
 

@@ -25,6 +25,7 @@ pub(super) struct EffectCheck<'a> {
     pub described: &'a [(Description, Range<usize>)],
     /// `None` while the number of entrants is unknown.
     pub competition: Option<&'a Competition>,
+    pub repeat: Option<u32>,
     pub book: Option<&'a BookShape>,
 }
 
@@ -158,7 +159,7 @@ impl EffectCheck<'_> {
         let has_openings = self.tournament.openings != Openings::None;
         if let Some(games @ 3..) = self.tournament.games
             && games % 2 == 1
-            && (is_test || is_match && alternate && has_openings)
+            && (is_test || is_match && alternate && has_openings && self.repeat != Some(1))
         {
             let consequence = match is_test {
                 true => "the test counts only pairs of games, so the last game has no effect on it",

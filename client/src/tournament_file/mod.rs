@@ -72,6 +72,8 @@ pub struct Loaded {
     pub packed: PackedTournament,
     pub extras: Extras,
     pub origin: Origin,
+    /// `extras.repeat` was set, unasked, because an engine plays itself.
+    pub is_self_play: bool,
 }
 
 impl TournamentArgs {

@@ -59,8 +59,6 @@ pub(super) struct BookShape {
     pub most_moves: u32,
     /// Whether any has a starting position of its own.
     pub has_positions: bool,
-    /// Version 0.1.0 could not read or make this book.
-    pub is_new_kind: bool,
 }
 
 impl OpeningSource {
@@ -177,7 +175,6 @@ impl BookSource {
             fewest_moves: 0,
             most_moves: 0,
             has_positions: true,
-            is_new_kind: true,
         };
         Ok((files.add_file(prepared.path())?.digest, shape))
     }
@@ -214,9 +211,8 @@ impl BookFile {
         let prepared = prepared.transpose()?;
         let path = prepared
             .as_ref()
-            .map_or(&*self.request.file, |it| it.file.path());
-        let mut shape = self.shape(path, game)?;
-        shape.is_new_kind |= prepared.as_ref().is_some_and(|it| it.has_polyglot);
+            .map_or(&*self.request.file, |it| it.path());
+        let shape = self.shape(path, game)?;
         let digest = files.add_file(path)?.digest;
         if self.digest.as_ref().is_some_and(|it| *it != digest) {
             diagnostics.warn(format!(
@@ -238,7 +234,6 @@ impl BookFile {
             fewest_moves: u32::MAX,
             most_moves: 0,
             has_positions: false,
-            is_new_kind: self.request.unique || self.request.transform,
         };
         let lines = BufReader::new(File::open(path).map_err(unreadable)?).lines();
         for (number, line) in (1u64..).zip(lines) {

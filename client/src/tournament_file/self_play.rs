@@ -24,36 +24,42 @@ fn repeats_games(tournament: &Tournament, extras: &Extras) -> bool {
         && matches!(one.source, Source::Program(_))
         && one.threads <= 1
         && (time.nodes.is_some() || time.depth.is_some())
-        && tournament.alternate
+        && extras
+            .repeat
+            .map_or(tournament.alternate, |games| games > 1)
         && tournament.entrants.is_none()
         && tournament.openings != Openings::None
 }
 
-/// Gives each game its own opening if `may_change` allows it, and otherwise warns.
+/// Gives each game its own opening if `may_change` allows it, and otherwise warns. Returns whether
+/// it changed `repeat`.
 pub(super) fn review(
-    tournament: &mut Tournament,
-    extras: &Extras,
+    tournament: &Tournament,
+    extras: &mut Extras,
     may_change: bool,
     diagnostics: &mut Diagnostics,
-) {
+) -> bool {
     let is_plain_match = tournament.format == "round-robin";
     let is_test = formats::is_sequential_test(&tournament.format);
     if !(is_plain_match || is_test) || !repeats_games(tournament, extras) {
-        return;
+        return false;
     }
     if is_plain_match && may_change {
-        tournament.alternate = false;
+        extras.repeat = Some(1);
         diagnostics.note(
-            "the engine plays itself, so each game gets its own opening (alternate = false)".into(),
+            "the engine plays itself, so each game gets its own opening; repeat = 2 plays each \
+             from both sides"
+                .into(),
         );
-        return;
+        return true;
     }
     let advice = match is_test {
         true => "a test needs brains that differ",
-        false => "alternate = false gives each game its own opening",
+        false => "repeat = 1 gives each game its own opening",
     };
     diagnostics.warn(format!(
         "the engine plays itself at a fixed depth or node count, so it is likely to play each \
          game twice when the sides swap; {advice}"
     ));
+    false
 }

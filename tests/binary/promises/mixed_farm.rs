@@ -196,7 +196,16 @@ fn this_client_says_what_a_released_coordinator_cannot_do() {
         .expect_stderr("the note was not kept");
     let refused = run("amend 1 --games 4").expect_stderr("upgrade the coordinator");
     assert_ne!(refused.code, Some(0), "{refused}");
+    run("amend 1 --level 2").expect_stderr("too old for levels");
     run("show 1").expect_code(0).expect_stdout("greedy");
+
+    new.script("engine", FAILS_LOW);
+    new.write("book.txt", "h2h3 h7h6\ng2g3 g7g6\n");
+    run("run --game chess --time depth=1 --max-plies 3 --openings book.txt ./engine ./engine")
+        .expect_code(0)
+        .expect_stderr("do not swap sides");
+    let games = run("export --format jsonl").json_lines();
+    assert_ne!(games[0]["moves"], games[1]["moves"]);
 }
 
 #[test]

@@ -127,7 +127,8 @@ fn self_play_plays_each_game_once_or_is_warned_of() {
     for (flags, games) in [
         ("genfens", 8),
         ("genfens --alternate=true", 4),
-        ("book.epd", 4),
+        ("book.epd", 8),
+        ("book.epd --repeat 2", 4),
         ("book.epd --alternate=false", 8),
     ] {
         let document = lab.json(format!("{RUN} --openings {flags} ./new ./new"));
@@ -139,6 +140,9 @@ fn self_play_plays_each_game_once_or_is_warned_of() {
         let said = ["each game twice", "have the same moves"].map(says);
         assert_eq!(said, [games == 4; 2], "{flags}: {document}");
     }
+    lab.ok(format!("{RUN} --openings book.epd ./new ./new"));
+    let games = lab.run("export --format jsonl").json_lines();
+    assert_ne!(games[0]["first"], games[1]["first"], "the sides still swap");
     let differing = "--brain name=a command=./new init=x --brain name=b command=./new";
     lab.ok(format!("{RUN} --openings genfens {differing}"));
     assert_eq!(different(starts(&lab)), 4);

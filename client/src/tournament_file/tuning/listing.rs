@@ -100,9 +100,25 @@ fn fields(line: &str) -> Vec<String> {
     fields
 }
 
+/// The name of an option, and any start, from a line of UCI or from `name = start`.
+fn pasted_option(line: &str) -> Option<Vec<String>> {
+    let line = line.trim();
+    let parts = if let Some(declared) = line.strip_prefix("option name ") {
+        vec![declared.split_once(" type ")?.0]
+    } else {
+        let (name, start) = match line.strip_prefix("setoption name ") {
+            Some(set) => set.split_once(" value ")?,
+            None => line.trim_start_matches("option.").split_once('=')?,
+        };
+        let is_plain = !name.contains(['#', '/', ',', ';', '\t']);
+        (is_plain && start.trim().parse::<f64>().is_ok()).then(|| vec![name, start])?
+    };
+    Some(parts.into_iter().map(text::normal_name).collect())
+}
+
 /// `None` for a line with nothing on it, and for a heading.
 pub(super) fn read_line(line: &str, place: &Place) -> Result<Option<Listed>> {
-    let fields = fields(line);
+    let fields = pasted_option(line).unwrap_or_else(|| fields(line));
     let Some((name, rest)) = fields.split_first() else {
         return Ok(None);
     };

@@ -57,6 +57,21 @@ fn every_form_of_a_line_gives_the_same_parameter() {
 }
 
 #[test]
+fn pasted_options_are_a_name_and_perhaps_a_start() {
+    for (pasted, plain) in [
+        (
+            "option name Margin type spin default 50 min -100 max 300",
+            "Margin",
+        ),
+        ("setoption name Skill Level value 3", "Skill Level, 3"),
+        ("Margin = 70\n# Scale=1", "Margin, 70"),
+        ("option.Margin=-7", "Margin, -7"),
+    ] {
+        assert_eq!(read(pasted).unwrap(), read(plain).unwrap(), "{pasted}");
+    }
+}
+
+#[test]
 fn a_written_line_is_read_back() {
     for line in [
         "Scale, float, 0.5, 0.1, 2, 0.05, 0.002",

@@ -1,0 +1,35 @@
+//! Asks a coordinator whether it would take a tournament.
+
+use matchfarm_client::error::bad_input;
+use matchfarm_proto::v1::{self, PreviewTournamentRequest};
+
+use super::{Need, with_client};
+use crate::{Global, exit};
+
+/// Previews the tournament, so that a refusal comes before any file is uploaded or a data folder is
+/// created.
+pub fn check(global: &Global, tournament: &v1::Tournament) -> anyhow::Result<()> {
+    match is_too_old(global, tournament)? {
+        true => Err(bad_input(
+            "the coordinator is too old for some of these settings; upgrade it",
+        )),
+        false => Ok(()),
+    }
+}
+
+/// Whether the coordinator would ignore the tournament's extras. An error is its refusal.
+pub fn is_too_old(global: &Global, tournament: &v1::Tournament) -> anyhow::Result<bool> {
+    let request = PreviewTournamentRequest {
+        tournament: Some(tournament.clone()),
+        origin: None,
+    };
+    let previewed = with_client(global, Need::Read, async |client| {
+        Ok(client.admin().preview_tournament(request).await?)
+    });
+    match previewed {
+        Ok(preview) => Ok(tournament.extras.is_some() && !preview.get_ref().knows_extras),
+        Err(error) if exit::is_mistake(&error) => Err(error),
+        // Any other error will come up again when the tournament is created, if it still applies.
+        Err(_) => Ok(false),
+    }
+}
