@@ -63,7 +63,8 @@ struct Wait {
     set_back: Duration,
     /// How long the wait may last before the load is first measured.
     unmeasured: Duration,
-    monitor: Option<LoadMonitor>,
+    /// It is boxed because it is large, and a `Wait` is moved several times in each ply.
+    monitor: Option<Box<LoadMonitor>>,
     /// This thread's processor time at the start; only for a built-in brain.
     cpu: Duration,
     /// When this thread was last seen running.
@@ -179,7 +180,7 @@ impl Stopwatch {
     /// How long the caller may sleep at the time `now`, when it is waiting until `deadline`.
     pub(crate) fn slice(&self, now: Duration, deadline: Duration) -> Duration {
         let mut longest = self.state().wait.as_ref().map_or(SLICE, |wait| {
-            let until_next = wait.monitor.as_ref().map(LoadMonitor::until_next);
+            let until_next = wait.monitor.as_deref().map(LoadMonitor::until_next);
             until_next.unwrap_or(wait.unmeasured).clamp(NOISE, SLICE)
         });
         // A pinned game wakes sooner, so that it notices a slow move and unpins.
@@ -283,7 +284,7 @@ impl State {
         let is_due = |after| waited >= after && (!found_work || is_builtin || waited >= 2 * after);
         match (&mut wait.monitor, self.runs_on) {
             (None, _) if is_due(wait.unmeasured) => {
-                wait.monitor = Some(LoadMonitor::begin(&self.trees, self.needs_samples));
+                wait.monitor = Some(LoadMonitor::begin(&self.trees, self.needs_samples).into());
             }
             (Some(monitor), RunsOn::Processes { cores }) if monitor.is_due(found_work) => {
                 monitor.measure(&self.trees, cores);

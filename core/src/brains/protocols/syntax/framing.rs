@@ -38,7 +38,7 @@ impl Framer {
             }
         }
         let unscanned = &self.bytes[self.scanned..];
-        let Some(offset) = unscanned.iter().position(|b| matches!(b, b'\r' | b'\n')) else {
+        let Some(offset) = memchr::memchr2(b'\r', b'\n', unscanned) else {
             self.scanned = self.bytes.len();
             return None;
         };

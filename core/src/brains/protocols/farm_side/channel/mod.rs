@@ -4,6 +4,7 @@ pub(super) mod detection;
 pub(super) mod transcript;
 pub(super) mod warning_log;
 
+use std::borrow::Cow;
 use std::fmt::Display;
 use std::io::Write;
 use std::time::Duration;
@@ -84,7 +85,9 @@ impl ChannelState {
             if std::mem::take(&mut self.unfinished_is_stale) {
                 continue;
             }
-            let text = String::from_utf8_lossy(bytes);
+            // The strict check is several times as fast, and nearly every line passes it.
+            let text = str::from_utf8(bytes)
+                .map_or_else(|_| String::from_utf8_lossy(bytes), Cow::Borrowed);
             // Some runtimes begin their output with a byte-order mark.
             let is_padding = |c: char| c.is_whitespace() || matches!(c, '\0' | '\u{feff}');
             self.indent = bytes.iter().take_while(|&&byte| byte == b' ').count();
@@ -180,13 +183,11 @@ impl<'a> Channel<'a> {
         }
         let state = &mut *self.state;
         let sent = self.wire.send(&state.outbox, self.deadline);
-        let mut rest = state.outbox.as_slice();
-        while !rest.is_empty() {
-            let unread = rest;
-            // `skip_until` scans many bytes at a time, which matters for UCI's long lines.
-            let length = std::io::BufRead::skip_until(&mut rest, b'\n').unwrap_or_default();
-            let line = &unread[..length - state.line_ending.len()];
+        let mut start = 0;
+        for last in memchr::memchr_iter(b'\n', &state.outbox) {
+            let line = &state.outbox[start..last + 1 - state.line_ending.len()];
             state.transcript.record(SENT, now, line);
+            start = last + 1;
         }
         state.outbox.clear();
         sent.map_err(|error| match error {

@@ -16,8 +16,8 @@ pub(crate) fn node_limit(time: &TimeControl) -> Option<&'static str> {
 }
 
 /// Never 0, which a brain may take to mean no limit.
-pub(crate) fn millis(time: Duration) -> u128 {
-    time.as_millis().max(1)
+pub(crate) fn millis(time: Duration) -> u64 {
+    u64::try_from(time.as_millis()).unwrap_or(u64::MAX).max(1)
 }
 
 /// Rounded down, but never to 0.

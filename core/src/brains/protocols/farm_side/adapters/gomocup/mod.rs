@@ -45,7 +45,7 @@ pub(super) const DESCRIPTION: Description = Description {
 /// How long to wait for the answer to a command that a brain may pass over in silence.
 const OPTIONAL_WAIT: Duration = Duration::from_millis(500);
 /// `time_left` when the game has no limit.
-const UNLIMITED: u128 = i32::MAX as u128;
+const UNLIMITED: u64 = i32::MAX as u64;
 /// The keys of `INFO` that are sent again for each game.
 const SENT_EACH_GAME: [&str; 3] = ["rule", "timeout_turn", "timeout_match"];
 const A_MOVE: &str = "a move such as \"7,7\"";

@@ -22,7 +22,12 @@ pub(super) fn read(info: &str, scores: &mut SearchScores, notes: &mut SearchNote
             "lowerbound" | "upperbound" => is_bound = true,
             "cp" => score = number().map(Score::Centi),
             "mate" => score = number().map(Score::mate_in_moves),
-            "pv" => pv = rest_after(info, word),
+            "pv" => {
+                pv = rest_after(info, word);
+                if !has_keyword(pv) {
+                    break;
+                }
+            }
             _ => notes.note_figure(word, || words.next()),
         }
     }
@@ -34,6 +39,13 @@ pub(super) fn read(info: &str, scores: &mut SearchScores, notes: &mut SearchNote
         scores.note(Evaluation { score, depth }, is_bound);
     }
     notes.note_pv(pv, is_bound);
+}
+
+/// Whether a PV is followed by more. Only a keyword has letters past `h`, but for a promotion's. This
+/// saves looking at each move of a long PV.
+fn has_keyword(pv: &str) -> bool {
+    let is_of_move = |byte| matches!(byte, b' '..=b'h' | b'n' | b'q' | b'r');
+    pv.bytes().fold(false, |has, byte| has | !is_of_move(byte))
 }
 
 /// A keyword may follow the PV. Every move has a digit, and no keyword has one.
