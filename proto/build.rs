@@ -6,8 +6,8 @@ use protox::prost::Message;
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let files = [
-        "admin", "browse", "entries", "files", "live", "metrics", "play", "results", "tokens",
-        "upkeep", "work",
+        "admin", "browse", "dial_in", "entries", "files", "live", "metrics", "play", "results",
+        "tokens", "upkeep", "work",
     ]
     .map(|name| format!("matchfarm/v1/{name}.proto"));
     println!("cargo::rerun-if-changed=matchfarm");

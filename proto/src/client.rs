@@ -156,11 +156,13 @@ impl Client {
     service_client!(admin, admin_service_client::AdminServiceClient);
     service_client!(broadcast, broadcast_service_client::BroadcastServiceClient);
     service_client!(browse, browse_service_client::BrowseServiceClient);
+    service_client!(dial_in, dial_in_service_client::DialInServiceClient);
     service_client!(entries, entry_service_client::EntryServiceClient);
     service_client!(files, file_service_client::FileServiceClient);
     service_client!(live, live_service_client::LiveServiceClient);
     service_client!(metrics, metrics_service_client::MetricsServiceClient);
     service_client!(play, play_service_client::PlayServiceClient);
+    service_client!(relay, relay_service_client::RelayServiceClient);
     service_client!(results, result_service_client::ResultServiceClient);
     service_client!(tokens, token_service_client::TokenServiceClient);
     service_client!(upkeep, upkeep_service_client::UpkeepServiceClient);

@@ -17,6 +17,7 @@ use crate::session::download::Downloads;
 use crate::session::error::WorkerError;
 use crate::session::hello::hello;
 use crate::session::ledger::Ledger;
+use crate::session::relay::CoordinatorRelay;
 use crate::session::shared_ledger::SharedLedger;
 use crate::session::slot_threads::play_until_closed;
 
@@ -64,6 +65,7 @@ impl Worker {
             client: current,
         };
         let host = Host::new(options.host, Arc::new(downloads))?;
+        (host.relay).get_or_init(|| Box::new(CoordinatorRelay::new(client.subscribe())));
         let name = options.name.unwrap_or_else(matchfarm_proto::host_name);
         let hello = hello(name, options.labels, &host);
         let (name, count, sandbox) = (&hello.name, hello.slots, &hello.sandbox);

@@ -5,6 +5,8 @@
 pub mod adapted;
 pub mod brain;
 pub mod builtin;
+#[doc(hidden)]
+pub mod dial_in;
 pub mod executable;
 pub mod protocols;
 #[doc(hidden)]

@@ -7,9 +7,11 @@
 
 mod load;
 mod load_monitor;
+mod relay_delay;
 mod sampling;
 mod stopwatch;
 mod wall_clock;
 
+pub(crate) use self::relay_delay::RelayDelay;
 pub(crate) use self::stopwatch::{QUICK_MOVE, RunsOn, Stopwatch};
 pub use self::wall_clock::WallClock;

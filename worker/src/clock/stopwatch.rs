@@ -5,11 +5,12 @@
 //! delay, and the wait goes on. If the answer now comes in time, the machine was to blame and the
 //! game is void. Otherwise the brain has lost on time.
 
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::{Duration, Instant};
 
 use super::load::GameTrees;
 use super::load_monitor::LoadMonitor;
+use super::relay_delay::RelayDelay;
 use super::sampling;
 use crate::abort::SLICE;
 use crate::os::{self, TreeHandle, thread_cpu};
@@ -43,6 +44,8 @@ struct State {
     epoch: Instant,
     runs_on: RunsOn,
     trees: GameTrees,
+    /// Set while the brain's bytes pass through the coordinator.
+    relay: Weak<RelayDelay>,
     /// The total by which the clock has been set back.
     set_back: Duration,
     /// The time that the machine took from the brain in earlier moves of this game.
@@ -94,6 +97,7 @@ impl Stopwatch {
             epoch: Instant::now(),
             runs_on,
             trees: GameTrees::default(),
+            relay: Weak::new(),
             set_back: Duration::ZERO,
             carried: Duration::ZERO,
             queue_reading: (Duration::ZERO, os::thread_queued()),
@@ -114,6 +118,11 @@ impl Stopwatch {
     /// Names the other brains in the game. Load from them never excuses this brain.
     pub(crate) fn set_opponents(&self, opponents: Vec<TreeHandle>) {
         self.state().trees.opponents = opponents;
+    }
+
+    /// Counts the relay's delay as the machine's.
+    pub(crate) fn set_relay(&self, relay: &Arc<RelayDelay>) {
+        self.state().relay = Arc::downgrade(relay);
     }
 
     /// Forgets the delays of the last game.
@@ -315,7 +324,10 @@ impl State {
                     }
                     monitor.starved(cores)
                 });
-                wait.unattended.max(wait.suspended) + starved.unwrap_or_default()
+                let relayed = (self.relay.upgrade())
+                    .map(|relay| relay.longest(self.epoch + wait.start, Instant::now()));
+                let kept_waiting = wait.unattended.max(wait.suspended);
+                kept_waiting.max(relayed.unwrap_or_default()) + starved.unwrap_or_default()
             }
         }
     }

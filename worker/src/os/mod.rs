@@ -37,6 +37,10 @@ pub(crate) use self::system::sandbox::{Confinement, Sandbox, readable_for_toolch
 pub(crate) use self::system::stream::{Direction, QUICK_READ_TIMEOUT, Stream};
 pub(crate) use self::system::stream::{ReservedPort, enable_keepalive};
 
+// A socket within this process, for a brain whose bytes are relayed.
+#[doc(hidden)]
+pub use self::system::stream::socket_pair;
+
 // Keeping a game on one core.
 pub(crate) use self::system::process_tree::affinity::{is_pinned, is_pinned_with, pin, unpin};
 

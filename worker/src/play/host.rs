@@ -2,12 +2,13 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::Duration;
 
-use matchfarm_core::brains::brain::{Brain, Source};
+use matchfarm_core::brains::brain::{Brain, Remote, Source};
 use matchfarm_core::brains::protocols::Engine;
 use matchfarm_core::extras::SyzygyRule;
+use matchfarm_core::referee::player::Failure;
 use matchfarm_core::referee::{Conditions, Tablebase};
 use matchfarm_core::rules::game::Game;
 use matchfarm_core::rules::games::{self, stored};
@@ -16,10 +17,14 @@ use matchfarm_proto::FileSource;
 use super::persistent_connections::PersistentConnections;
 use super::proofs::Proofs;
 use super::tablebase::Syzygy;
+use crate::abort::Abort;
+use crate::clock::Stopwatch;
 use crate::os::{self, Sandbox, SandboxMode, ulimits_in_force};
-use crate::program::connection::Connection;
+use crate::program::connection::{Connection, RemoteSocket, Transport};
 use crate::program::files::Cache;
 use crate::program::launcher::Launcher;
+use crate::program::relay::{Relay, relay_broke};
+use crate::program::tcp;
 use crate::sync::locked;
 
 /// The lowest default memory cap, however many slots share the machine.
@@ -84,6 +89,7 @@ pub struct Host {
     pub(super) connections: PersistentConnections<Box<Engine<Connection>>>,
     /// Those of referee programs' games.
     pub(super) plain_connections: PersistentConnections<Connection>,
+    pub(crate) relay: OnceLock<Box<dyn Relay>>,
     source: Arc<dyn FileSource>,
     tablebases: Mutex<HashMap<String, Syzygy>>,
 }
@@ -156,6 +162,7 @@ impl Host {
             source,
             connections: PersistentConnections::new(),
             plain_connections: PersistentConnections::new(),
+            relay: OnceLock::new(),
             tablebases: Mutex::default(),
         }))
     }
@@ -213,6 +220,28 @@ impl Host {
             stored::learn(&String::from_utf8_lossy(&bytes)).map_err(|error| error.to_string())?;
         }
         games::parse(spec).map_err(|error| error.to_string())
+    }
+
+    /// Makes a new connection to a brain that runs elsewhere. This blocks.
+    pub(super) fn connect(
+        &self,
+        remote: &Remote,
+        startup: Duration,
+        stopwatch: &Stopwatch,
+        abort: &Abort,
+    ) -> Result<Connection, Failure> {
+        let transport = match (remote.dial_in(), self.relay.get()) {
+            (None, _) => {
+                Transport::Remote(RemoteSocket(tcp::dial(&remote.address, startup, abort)?))
+            }
+            (Some(address), Some(relay)) => {
+                let relayed = relay.call(address, abort)?;
+                stopwatch.set_relay(&relayed.delay);
+                Transport::Relayed(relayed)
+            }
+            (Some(_), None) => return Err(relay_broke("only a farm's worker can call one")),
+        };
+        Ok(Connection::new(transport, None, stopwatch, abort))
     }
 
     /// The tournaments for which the host keeps connections to brains that cannot be dialled again.

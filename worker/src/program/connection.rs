@@ -9,6 +9,7 @@ use matchfarm_core::referee::player::Failure;
 
 use super::fault::cannot;
 use super::process::Process;
+use super::relay::RelayedSocket;
 use super::tcp;
 use crate::abort::{Abort, SLICE};
 use crate::clock::{QUICK_MOVE, Stopwatch};
@@ -31,6 +32,7 @@ pub(crate) enum Transport {
         _port: ReservedPort,
     },
     Remote(RemoteSocket),
+    Relayed(RelayedSocket),
 }
 
 /// A socket that is closed gracefully when it is dropped.
@@ -49,6 +51,7 @@ impl Transport {
             Transport::Port { stream, .. } | Transport::Remote(RemoteSocket(stream)) => {
                 Stream::Socket(stream)
             }
+            Transport::Relayed(relayed) => Stream::Socket(&relayed.socket),
         }
     }
 
@@ -61,7 +64,7 @@ impl Transport {
     fn close_input(self) -> Option<Box<dyn Read + Send>> {
         match self {
             Transport::Pipes(pipes) => Some(Box::new(pipes.into_output())),
-            Transport::Port { .. } | Transport::Remote(_) => None,
+            Transport::Port { .. } | Transport::Remote(_) | Transport::Relayed(_) => None,
         }
     }
 }
@@ -253,6 +256,9 @@ impl Connection {
     }
 
     fn broken(&mut self, error: io::Error, pipe: &str) -> WireError {
+        if let Transport::Relayed(relayed) = &self.transport {
+            return relayed.explain_end();
+        }
         match error.kind() {
             _ if is_exhaustion(&error) => fault(error),
             _ if self.transport.is_pipes() => {
@@ -312,7 +318,12 @@ impl Wire for Connection {
             match self.write_now(bytes) {
                 Some(0) => {}
                 Some(count) => return Ok(count),
-                None => return Err(WireError::Closed("it closed its input".to_owned())),
+                None => {
+                    return Err(match &self.transport {
+                        Transport::Relayed(relayed) => relayed.explain_end(),
+                        _ => WireError::Closed("it closed its input".to_owned()),
+                    });
+                }
             }
             self.abort.check().map_err(WireError::Failed)?;
             let now = self.stopwatch.now();

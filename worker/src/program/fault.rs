@@ -4,6 +4,7 @@
 use std::fmt::Display;
 use std::time::Duration;
 
+use matchfarm_core::brains::brain::Brain;
 use matchfarm_core::input::units::duration_text;
 use matchfarm_core::referee::played::Reason;
 use matchfarm_core::referee::player::Failure;
@@ -33,10 +34,15 @@ pub(crate) fn no_start(message: impl Into<String>) -> Failure {
 }
 
 /// The worker's fault: an answer would have been in time but for the machine's `delay`.
-pub(crate) fn delayed(brain: &str, delay: Duration) -> Failure {
+pub(crate) fn delayed(brain: &Brain, delay: Duration) -> Failure {
     let delay = duration_text(Duration::from_millis(delay.as_millis() as u64 + 1));
+    let cause = match brain.dial_in() {
+        Some(_) => "the worker or the coordinator held its lines up",
+        None => "the worker was suspended or its machine busy",
+    };
+    let brain = &brain.name;
     Failure::Void(format!(
-        "{brain} was late because the worker was suspended or its machine busy for {delay}; \
+        "{brain} was late because {cause} for {delay}; \
          if that is usual, give the worker fewer slots or widen the margin with \
          `matchfarm amend TOURNAMENT --margin DURATION`"
     ))

@@ -13,6 +13,7 @@ pub(crate) mod files;
 pub(crate) mod launcher;
 pub(crate) mod process;
 pub(crate) mod python;
+pub(crate) mod relay;
 mod runtimes;
 mod stderr_cause;
 pub(crate) mod tcp;

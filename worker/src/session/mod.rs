@@ -12,5 +12,6 @@ pub(crate) mod hello;
 mod human_game;
 pub mod ledger;
 mod person_seat;
+pub(crate) mod relay;
 pub(crate) mod shared_ledger;
 pub(crate) mod slot_threads;

@@ -44,6 +44,8 @@ pub(crate) enum Lack<'a> {
     RefereePlatform(&'a str),
     #[error("has settings that need a worker with a newer matchfarm")]
     Extras,
+    #[error("has dialled in, and so needs a worker with a newer matchfarm")]
+    DialIn,
 }
 
 fn and_the_others(seats: usize) -> String {
@@ -192,6 +194,9 @@ impl GameNeeds {
                     true => Lack::ExeRunner,
                     false => Lack::Platform(platform),
                 })
+            }
+            Source::Remote(remote) if remote.dial_in().is_some() => {
+                (!Feature::DialIn.is_among(&worker.features)).then_some(Lack::DialIn)
             }
             Source::Remote(remote) => {
                 (*remote.machine.as_ref()? != worker.machine).then_some(Lack::Loopback)

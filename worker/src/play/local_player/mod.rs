@@ -23,11 +23,10 @@ use super::persistent_connections;
 use crate::abort::Abort;
 use crate::clock::{RunsOn, Stopwatch};
 use crate::os::TreeHandle;
-use crate::program::connection::{Connection, RemoteSocket, Transport};
+use crate::program::connection::Connection;
 use crate::program::fault::{StartFailure, no_start};
 use crate::program::launcher::{StartRequest, startup_of};
 use crate::program::process::Process;
-use crate::program::tcp;
 
 /// How long a brain that has been told to quit may take before it is killed.
 const GRACE: Duration = Duration::from_millis(500);
@@ -186,7 +185,7 @@ impl LocalPlayer {
             return true;
         }
         engine.is_none_or(|mut engine| {
-            if !self.is_remote() {
+            if self.brain.listener().is_none() {
                 engine.quit();
             }
             engine.into_wire().close(grace)
@@ -305,9 +304,7 @@ impl LocalPlayer {
                 {
                     return Ok(Backend::Engine(engine));
                 }
-                let socket = tcp::dial(&remote.address, startup, &self.abort)?;
-                let transport = Transport::Remote(RemoteSocket(socket));
-                Connection::new(transport, None, &self.stopwatch, &self.abort)
+                (self.host).connect(remote, startup, &self.stopwatch, &self.abort)?
             }
         };
         let memory = match brain.source {

@@ -160,7 +160,7 @@ impl LocalPlayer {
             *took += delay;
             is_long = *took >= LONG_MOVE;
             match was_in_time && *took > allowance {
-                true => Err(delayed(&self.brain.name, delay)),
+                true => Err(delayed(&self.brain, delay)),
                 false => Ok(answer),
             }
         });

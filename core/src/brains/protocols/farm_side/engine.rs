@@ -102,7 +102,7 @@ impl<W: Wire> Engine<W> {
             threads: brain.threads,
             memory: (settings.memory).map(|cap| usable_memory(cap, conditions.memory.is_some())),
             time: settings.time,
-            remote: brain.remote().is_some(),
+            remote: brain.listener().is_some(),
         };
         // LF is the default even for Gomocup, which prescribes CR LF, because fewer of its brains
         // fail on LF.

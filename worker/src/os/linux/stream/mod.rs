@@ -11,6 +11,7 @@ use std::time::Duration;
 use rustix::event::{PollFd, PollFlags};
 
 pub(crate) use self::quick_read::QUICK_READ_TIMEOUT;
+pub use self::sockets::socket_pair;
 pub(crate) use self::sockets::{ReservedPort, enable_keepalive};
 use super::poll;
 use super::process_tree::{Pipes, ProcessTree};

@@ -2,13 +2,21 @@
 
 use std::io;
 use std::net::{Ipv4Addr, TcpListener, TcpStream};
-use std::os::fd::AsRawFd;
-use std::os::unix::net::UnixDatagram;
+use std::os::fd::{AsRawFd, OwnedFd};
+use std::os::unix::net::{UnixDatagram, UnixStream};
 
 use crate::os::linux::machine::claim;
 
 pub(crate) fn enable_keepalive(socket: &TcpStream) -> io::Result<()> {
     Ok(rustix::net::sockopt::set_socket_keepalive(socket, true)?)
+}
+
+/// Two sockets that are joined to each other, and that nobody else can reach. They are Unix sockets
+/// under the portable type, so they have no addresses and take none of TCP's own options.
+#[doc(hidden)]
+pub fn socket_pair() -> io::Result<(TcpStream, TcpStream)> {
+    let (one, other) = UnixStream::pair()?;
+    Ok((OwnedFd::from(one).into(), OwnedFd::from(other).into()))
 }
 
 /// Whether a peer that has closed its end did so before the last bytes reached it.

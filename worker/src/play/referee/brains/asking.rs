@@ -275,7 +275,7 @@ impl<'a> Wait<'a> {
         let allowance = self.allowance();
         let error = match (self.ending.take(), &mut self.seat.connection) {
             (Some(Ending::Answered(_)), _) if took > allowance => {
-                return Err(delayed(&self.seat.brain.name, self.delay));
+                return Err(delayed(&self.seat.brain, self.delay));
             }
             (Some(Ending::Answered(lines)), _) => {
                 let excused = took.min(self.startup);

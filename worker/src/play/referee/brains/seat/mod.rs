@@ -18,11 +18,10 @@ use crate::clock::{RunsOn, Stopwatch};
 use crate::os::TreeHandle;
 use crate::play::host::Host;
 use crate::play::persistent_connections;
-use crate::program::connection::{Connection, Exiting, RemoteSocket, Transport};
+use crate::program::connection::{Connection, Exiting};
 use crate::program::fault::{StartFailure, no_start};
 use crate::program::launcher::{StartRequest, startup_of};
 use crate::program::process::Process;
-use crate::program::tcp;
 
 /// What all the seats of a game share.
 #[derive(Clone)]
@@ -204,14 +203,8 @@ impl SeatBrain {
                 self.connection = None;
             }
         }
-        let socket = tcp::dial(&remote.address, self.startup(), &self.abort)?;
-        let transport = Transport::Remote(RemoteSocket(socket));
-        self.connection = Some(Connection::new(
-            transport,
-            None,
-            &self.stopwatch,
-            &self.abort,
-        ));
+        let (host, startup) = (&self.place.host, self.startup());
+        self.connection = Some(host.connect(remote, startup, &self.stopwatch, &self.abort)?);
         Ok(())
     }
 

@@ -4,7 +4,7 @@ use std::fmt::{Display, Write};
 use std::time::Duration;
 
 use super::exchange::{self, Dialogue, Extension, Extensions};
-use crate::brains::brain::{Brain, Source};
+use crate::brains::brain::Brain;
 use crate::brains::protocols::farm_side::failures::{illegal_move, protocol_error};
 use crate::brains::protocols::farm_side::search_notes::SearchNotes;
 use crate::brains::protocols::syntax::{excerpt, first_word};
@@ -112,7 +112,7 @@ impl NativeSeat {
             name: brain.name.clone(),
             time: conditions.time_for(brain),
             startup: conditions.startup,
-            is_remote: matches!(brain.source, Source::Remote(_)),
+            is_remote: brain.listener().is_some(),
             extensions: Extensions::new(),
             unsent: String::new(),
             warnings: Vec::new(),
