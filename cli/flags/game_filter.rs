@@ -1,5 +1,8 @@
 //! The flags that select games from the archive.
 
+use matchfarm_client::output::{self, safe_line};
+use matchfarm_client::real_names::RealNames;
+use matchfarm_proto::Client;
 use matchfarm_proto::v1::{GameFilter, ListGamesRequest};
 
 use crate::flags::operands::TournamentOrNewest;
@@ -44,4 +47,31 @@ impl GameFilterFlags {
             ..ListGamesRequest::default()
         }
     }
+}
+
+/// Replaces the real names in a request's filter with their pseudonyms. It returns the real names
+/// that the caller may see among those games.
+pub async fn resolve(client: &Client, request: &mut ListGamesRequest) -> anyhow::Result<RealNames> {
+    let tournament = (!request.all_tournaments).then(|| request.tournament.clone());
+    let names = RealNames::fetch(client, tournament).await?;
+    if let Some(filter) = &mut request.filter {
+        for name in filter.brain.iter_mut().chain(&mut filter.opponent) {
+            *name = stored_name(&names, name);
+        }
+    }
+    Ok(names)
+}
+
+/// Like [`RealNames::stored_name`], with a note if the name could mean two brains.
+pub fn stored_name(names: &RealNames, typed: &str) -> String {
+    if let Some(other) = names
+        .pseudonym_of(typed)
+        .filter(|it| it.real_name_plays && it.name != typed)
+    {
+        let (typed, other) = (safe_line(typed), &other.name);
+        output::note(format_args!(
+            "{typed} also plays as {other}; give that name for those games."
+        ));
+    }
+    names.stored_name(typed)
 }

@@ -30,6 +30,8 @@ pub mod error;
 mod os;
 pub mod output;
 #[doc(hidden)]
+pub mod real_names;
+#[doc(hidden)]
 pub mod record_files;
 #[doc(hidden)]
 pub mod referee;

@@ -26,6 +26,7 @@ mod import;
 mod ladder;
 mod live;
 mod os;
+mod pseudonyms;
 mod referee_games;
 mod server;
 mod services;

@@ -32,6 +32,8 @@ pub struct Extras {
     pub syzygy_rule: SyzygyRule,
     /// The options that the format `spsa` tunes.
     pub parameters: Vec<Parameter>,
+    /// Students play under pseudonyms.
+    pub pseudonyms: bool,
     /// By the brain's name. A brain with every default is left out.
     pub brains: BTreeMap<String, BrainExtras>,
 }
@@ -144,6 +146,7 @@ impl Extras {
                 level,
                 repeat: self.repeat,
                 own_openings: self.own_openings,
+                pseudonyms: self.pseudonyms,
                 ..Self::default()
             }
     }

@@ -114,6 +114,8 @@ pub mod extras;
 pub mod input;
 pub mod key;
 pub mod limits;
+#[doc(hidden)]
+pub mod pseudonyms;
 pub mod random;
 pub mod records;
 pub mod referee;

@@ -12,6 +12,7 @@ use std::time::{Duration, Instant};
 use axum::extract::{FromRef, FromRequestParts};
 use axum::http::request::Parts;
 use matchfarm_client::definition::Definition;
+use matchfarm_client::real_names::RealNames;
 use matchfarm_client::referee::fetch_titles;
 use matchfarm_client::report::standings::Standings;
 use matchfarm_proto::redact::Redact;
@@ -258,7 +259,26 @@ impl Reads {
         let tournament = of.tournament();
         let request = v1::ListCorrectionsRequest { tournament };
         let (answer, _) = ask!(self, results.list_corrections(request)).await?;
-        Ok(answer.corrections)
+        Ok(self.redacted(answer).corrections)
+    }
+
+    /// The real names in one tournament or in all. There are none for the public, so that its search
+    /// for a real name finds nothing.
+    pub(crate) async fn real_names(&self, tournament: Option<String>) -> PageResult<RealNames> {
+        match self.is_public {
+            true => Ok(RealNames::default()),
+            false => Ok(RealNames::fetch(&self.client, tournament).await?),
+        }
+    }
+
+    /// The games of a search that may have real names, and the real names among them.
+    pub(crate) async fn search(
+        &self,
+        mut request: v1::BrowseGamesRequest,
+    ) -> PageResult<(v1::BrowseGamesResponse, RealNames)> {
+        let names = self.real_names(request.tournament.clone()).await?;
+        request.filter.iter_mut().for_each(|it| names.resolve(it));
+        Ok((self.games(request).await?, names))
     }
 
     pub(crate) async fn overview(

@@ -52,10 +52,24 @@ redact_fields! {
     GetOverviewResponse: active, past;
     GetSummaryResponse: progress;
     ListTournamentsResponse: tournaments;
+    ListCorrectionsResponse: corrections;
     ListGamesResponse: games;
-    StoredGame: played;
     Tournament: conditions, brains, extras;
     WatchGamesResponse: games;
+}
+
+impl Redact for v1::Correction {
+    fn redact(&mut self) {
+        if self.public_note.is_some() {
+            self.note.clone_from(&self.public_note);
+        }
+    }
+}
+
+impl Redact for v1::Standing {
+    fn redact(&mut self) {
+        self.real_name = None;
+    }
 }
 
 impl Redact for v1::Progress {
@@ -75,14 +89,38 @@ impl Redact for v1::GetSettingsResponse {
     fn redact(&mut self) {
         self.tournament.redact();
         self.origin.redact();
+        for identity in &mut self.identities {
+            if identity.real_name.is_some() {
+                (self.tournament.iter_mut()).for_each(|it| it.hide_author(&identity.brain));
+                // A digest could be matched with a tournament in which it played under its name.
+                *identity = v1::Identity {
+                    brain: std::mem::take(&mut identity.brain),
+                    seed_rating: identity.seed_rating,
+                    ..v1::Identity::default()
+                };
+            }
+        }
         if let Some(tournament) = self.tournament.as_mut().filter(|_| self.seed_is_secret) {
             (tournament.seed, self.seed_withheld) = (0, true);
         }
     }
 }
 
+impl v1::Tournament {
+    /// Removes the settings of a brain in which its author can write a name.
+    fn hide_author(&mut self, name: &str) {
+        for brain in self.brains.iter_mut().filter(|brain| brain.name == name) {
+            (brain.options, brain.requires) = Default::default();
+        }
+        if let Some(own) = self.extras.as_mut().and_then(|it| it.brains.get_mut(name)) {
+            own.commit = None;
+        }
+    }
+}
+
 impl Redact for v1::GetStandingsResponse {
     fn redact(&mut self) {
+        self.standings.redact();
         self.progress.redact();
         self.warnings.clone_from(&self.public_warnings);
     }
@@ -106,6 +144,30 @@ impl Redact for v1::LiveGame {
     }
 }
 
+impl Redact for v1::StoredGame {
+    fn redact(&mut self) {
+        self.redact_except(|_| false);
+    }
+}
+
+impl v1::StoredGame {
+    /// See [`v1::PlayedGame::redact_except`].
+    #[doc(hidden)]
+    pub fn redact_except(&mut self, is_own: impl Fn(usize) -> bool) {
+        if let Some(played) = &mut self.played {
+            played.redact_hiding(is_own, self.has_pseudonyms);
+        }
+    }
+
+    /// Records get published, so with pseudonyms even an admin's have only the public causes.
+    #[doc(hidden)]
+    pub fn redact_for_record(&mut self) {
+        if let Some(played) = self.played.as_mut().filter(|_| self.has_pseudonyms) {
+            played.redact_logs(|_| false, true);
+        }
+    }
+}
+
 impl Redact for v1::PlayedGame {
     fn redact(&mut self) {
         self.redact_except(|_| false);
@@ -117,18 +179,26 @@ impl v1::PlayedGame {
     /// takes a seat of a referee's game, or the index of a board game's side.
     #[doc(hidden)]
     pub fn redact_except(&mut self, is_own: impl Fn(usize) -> bool) {
+        self.redact_hiding(is_own, false);
+    }
+
+    fn redact_hiding(&mut self, is_own: impl Fn(usize) -> bool, has_pseudonyms: bool) {
         let secret = self.referee_game.as_mut().filter(|game| game.secret);
         let is_secret = secret.is_some();
         if let Some(game) = secret {
             (game.seed, game.answers, game.frames) = Default::default();
             game.withheld = true;
         }
+        self.redact_logs(is_own, is_secret || has_pseudonyms);
+    }
+
+    fn redact_logs(&mut self, is_own: impl Fn(usize) -> bool, drops_quotations: bool) {
         for incident in &mut self.incidents {
             let side = incident.side().map(Side::index);
             let place = incident.seat.map(|seat| seat as usize).or(side);
             if !place.is_some_and(&is_own) {
                 incident.redact();
-                if is_secret {
+                if drops_quotations {
                     incident.drop_quotations();
                 }
             }
@@ -146,7 +216,8 @@ impl v1::PlayedGame {
 
 impl v1::Incident {
     /// Replaces a message that may quote an answer, or what the referee said of a seat's hand.
-    fn drop_quotations(&mut self) {
+    #[doc(hidden)]
+    pub fn drop_quotations(&mut self) {
         match self.reason() {
             Some(Reason::IllegalMove) => self.message = "it broke the rules".to_owned(),
             Some(Reason::Protocol) => self.message = "it broke the protocol".to_owned(),

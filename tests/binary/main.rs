@@ -12,6 +12,7 @@ mod harness;
 mod manual;
 mod operating;
 mod promises;
+mod pseudonyms;
 mod referees;
 mod submissions;
 mod tournaments;

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use matchfarm_client::error::bad_input;
 use matchfarm_client::output::{self, safe_line};
+use matchfarm_client::real_names::RealNames;
 use matchfarm_client::submission::{self, ClassSettings, RunsOn};
 use matchfarm_client::upload;
 use matchfarm_core::brains::brain::{Brain, Program, ProtocolKind, Source};
@@ -50,7 +51,8 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         let request = GetTournamentRequest { tournament };
         let stored = client.admin().get_tournament(request).await?.into_inner();
         let tournament = Tournament::try_from(required(stored.tournament, "tournament")?)?;
-        let old = find_brain(&tournament, &args.brain)?;
+        let names = RealNames::fetch(client, Some(stored.id.to_string())).await?;
+        let old = find_brain(&tournament, &names.stored_name(&args.brain))?;
         let game = games::parse(&tournament.conditions.game)?;
 
         let brains = &tournament.brains;

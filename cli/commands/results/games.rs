@@ -1,6 +1,7 @@
 //! `matchfarm games`: finds games in the archive.
 
 use matchfarm_client::output::{self, Cell, Column, Format, Rows};
+use matchfarm_client::real_names::RealNames;
 use matchfarm_client::report::games::{figure_text, json_line, referee_game, score_text};
 use matchfarm_proto::required;
 use matchfarm_proto::v1::{ListGamesRequest, SeatResult, StoredGame};
@@ -8,7 +9,7 @@ use matchfarm_proto::v1::{ListGamesRequest, SeatResult, StoredGame};
 use crate::Global;
 use crate::farm::{self, Need};
 use crate::flags::TableFlags;
-use crate::flags::game_filter::GameFilterFlags;
+use crate::flags::game_filter::{self, GameFilterFlags};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -29,7 +30,7 @@ pub struct Args {
 
 pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let format = args.table.format(global)?;
-    let request = ListGamesRequest {
+    let mut request = ListGamesRequest {
         offset: args.offset,
         // Asking for one more game shows whether there is another page.
         limit: args.limit.map(|limit| limit.saturating_add(1)),
@@ -37,6 +38,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         ..args.filter.request(args.result)
     };
     farm::with_client(global, Need::Read, async |client| {
+        let names = game_filter::resolve(client, &mut request).await?;
         let mut batches = client.results().list_games(request).await?.into_inner();
         let mut next = batches.message().await?;
         let first = next.as_ref().and_then(|batch| batch.games.first());
@@ -48,8 +50,12 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
                 found += 1;
                 match format {
                     _ if args.limit.is_some_and(|limit| found > limit) => {}
-                    Format::Json => rows.push_json(&json_line(&game)?)?,
-                    Format::Text | Format::Csv => rows.push(cells(game, by_seats)?)?,
+                    Format::Json => {
+                        let mut document = json_line(&game)?;
+                        names.add_to(&mut document, &game);
+                        rows.push_json(&document)?;
+                    }
+                    Format::Text | Format::Csv => rows.push(cells(game, by_seats, &names)?)?,
                 }
             }
             next = batches.message().await?;
@@ -89,7 +95,7 @@ fn columns(all_tournaments: bool, by_seats: bool) -> [Column; 15] {
 }
 
 /// Only a referee game has the last three.
-fn cells(game: StoredGame, by_seats: bool) -> anyhow::Result<[Cell; 15]> {
+fn cells(game: StoredGame, by_seats: bool, names: &RealNames) -> anyhow::Result<[Cell; 15]> {
     let played = required(game.played, "played")?;
     let (winner, refereed) = (played.winner.as_deref(), played.referee_game.as_ref());
     let of_seats = |text: fn(&SeatResult) -> String| {
@@ -98,8 +104,11 @@ fn cells(game: StoredGame, by_seats: bool) -> anyhow::Result<[Cell; 15]> {
     let ranks = of_seats(|seat| seat.rank.to_string());
     let scores = of_seats(|seat| figure_text(seat.score));
     let (first, result) = match by_seats || refereed.is_some() && game.brains.len() != 2 {
-        true => (game.brains.join(", "), ranks.join(", ")),
-        false => (game.first.clone(), score_text(winner).to_owned()),
+        true => (
+            Vec::from_iter(game.brains.iter().map(|it| names.both(it))).join(", "),
+            ranks.join(", "),
+        ),
+        false => (names.both(&game.first), score_text(winner).to_owned()),
     };
     let plies = match refereed {
         Some(game) if game.withheld => None,
@@ -113,7 +122,7 @@ fn cells(game: StoredGame, by_seats: bool) -> anyhow::Result<[Cell; 15]> {
         game.game.into(),
         game.key.map(|key| key.stage).into(),
         Cell::from(game.first).shown_as(first),
-        game.second.into(),
+        Cell::from(&game.second).shown_as(names.both(&game.second)),
         Cell::from(winner).shown_as(result),
         (&played.reason).into(),
         plies.into(),

@@ -5,12 +5,14 @@ use std::io;
 use std::ops::ControlFlow;
 
 use matchfarm_client::output::{self, Format, Rows, count, print_line, safe_text};
+use matchfarm_client::real_names::RealNames;
 use matchfarm_client::report::forfeit::{self, Forfeit, all_cells, all_columns};
+use matchfarm_proto::v1::GameFilter;
 
 use crate::Global;
 use crate::farm::{self, Need};
 use crate::flags::TableFlags;
-use crate::flags::game_filter::GameFilterFlags;
+use crate::flags::game_filter::{self, GameFilterFlags};
 
 /// How many lines of a log, and how much of each, are shown without `--full`.
 const TAIL_LINES: usize = 12;
@@ -35,11 +37,17 @@ pub struct Args {
 
 pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let format = args.table.format(global)?;
-    let (brain, opponent) = (&args.filter.brain, &args.filter.opponent);
     farm::with_client(global, Need::Read, async |client| {
-        let mut rows = Rows::new(format, all_columns());
+        let mut request = args.filter.request(None);
+        let names = game_filter::resolve(client, &mut request).await?;
+        let GameFilter {
+            brain, opponent, ..
+        } = request.filter.clone().unwrap_or_default();
+        let mut columns = all_columns();
+        columns.extend((!names.is_empty()).then(|| "real_name".into()));
+        let mut rows = Rows::new(format, columns);
         let (mut listed, mut seen) = (0, HashSet::new());
-        forfeit::for_each(client, args.filter.request(None), |forfeit| {
+        forfeit::for_each(client, request, |forfeit| {
             if args.limit == Some(listed) {
                 return Ok(ControlFlow::Break(()));
             }
@@ -49,8 +57,11 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
             {
                 listed += 1;
                 match format {
-                    Format::Text => print(&forfeit, args.full)?,
-                    Format::Csv | Format::Json => rows.push(all_cells(&forfeit))?,
+                    Format::Text => print(&forfeit, args.full, &names)?,
+                    Format::Csv | Format::Json => {
+                        let real_name = (!names.is_empty()).then(|| names.of(forfeit.brain).into());
+                        rows.push(all_cells(&forfeit).chain(real_name))?;
+                    }
                 }
             }
             Ok(ControlFlow::Continue(()))
@@ -64,12 +75,13 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     })
 }
 
-fn print(forfeit: &Forfeit, full: bool) -> io::Result<()> {
+fn print(forfeit: &Forfeit, full: bool, names: &RealNames) -> io::Result<()> {
     let Forfeit { game, incident, .. } = forfeit;
+    let brain = &names.both(forfeit.brain);
     output::print_heading(&format!(
         "Game {}: {} ({}, on {})",
         game.id,
-        forfeit.headline(),
+        Forfeit { brain, ..*forfeit }.headline(),
         forfeit.reason_text(),
         game.worker
     ))?;

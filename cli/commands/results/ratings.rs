@@ -1,6 +1,7 @@
 //! `matchfarm ratings`: shows the ladder, whose ratings carry over from one tournament to the next.
 
 use matchfarm_client::output::{self, Rows};
+use matchfarm_client::real_names::RealNames;
 use matchfarm_client::referee;
 use matchfarm_client::report::progress::spec_text;
 use matchfarm_client::report::ratings;
@@ -11,6 +12,7 @@ use matchfarm_proto::v1::{ListRatingsRequest, Rating};
 use crate::Global;
 use crate::farm::{self, Need};
 use crate::flags::TableFlags;
+use crate::flags::game_filter::stored_name;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -36,14 +38,21 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         Some(spec) if stored::digest_in(&spec).is_none() => Some(referee::identify(&spec)?.spec()),
         other => other,
     };
-    let request = ListRatingsRequest {
+    let mut request = ListRatingsRequest {
         game,
         ladder: args.ladder,
         history_of: args.brain,
     };
     farm::with_client(global, Need::Read, async |client| {
+        let names = RealNames::fetch(client, None).await?;
+        request.history_of = request.history_of.map(|it| stored_name(&names, &it));
         let ratings = list(client, request.clone()).await?;
-        ratings::write(|columns| Rows::new(format, columns), &request, &ratings)?;
+        ratings::write_with(
+            |columns| Rows::new(format, columns),
+            &request,
+            &ratings,
+            &names,
+        )?;
         if ratings.is_empty() {
             output::note(why_empty(client, request.ladder).await?);
         }

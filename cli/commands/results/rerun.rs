@@ -12,6 +12,7 @@ use matchfarm_client::report::games::{json_line, referee_game, score_text};
 use matchfarm_client::rules_file;
 use matchfarm_core::brains::referee_package::RefereePackage;
 use matchfarm_core::key::GameKey;
+use matchfarm_core::pseudonyms::NameMask;
 use matchfarm_core::random::derive_seed;
 use matchfarm_core::rules::opening::Opening;
 use matchfarm_core::tournament::formats;
@@ -130,7 +131,11 @@ fn steps(game: &StoredGame) -> Vec<String> {
 fn compare(stored: &StoredGame, again: &StoredGame) -> (Option<usize>, String) {
     let noun = referee_game(stored).map_or("move", |_| "answer");
     let (old, new, id) = (steps(stored), steps(again), stored.id);
-    let Some(at) = (0..old.len().max(new.len())).find(|&at| old.get(at) != new.get(at)) else {
+    let is_same = |at: usize| match old.get(at).zip(new.get(at)) {
+        Some((old, new)) => old == new || stored.has_pseudonyms && NameMask::fits(old, new),
+        None => false,
+    };
+    let Some(at) = (0..old.len().max(new.len())).find(|&at| !is_same(at)) else {
         let steps = count(old.len() as u64, noun);
         return (None, format!("It has the same {steps} as game {id}."));
     };
@@ -173,6 +178,8 @@ fn play(job: Job, host: Arc<Host>, stored: &StoredGame) -> anyhow::Result<Stored
         played: report.played,
         worker: String::new(),
         finished_at_ms: 0,
+        // The new game is not masked, and only an admin sees it.
+        has_pseudonyms: false,
         ..stored.clone()
     };
     let is_swapped = |game: &StoredGame| game.played.as_ref().is_some_and(|it| it.swapped);

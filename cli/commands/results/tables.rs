@@ -4,6 +4,7 @@ use std::io;
 
 use matchfarm_client::error::bad_input;
 use matchfarm_client::output::{self, Cell, Format, Rows, print_line};
+use matchfarm_client::real_names::RealNames;
 use matchfarm_client::report::cross_table::CrossTable;
 use matchfarm_client::report::standings::{Legend, mean_cell, point_places};
 use matchfarm_proto::required;
@@ -48,6 +49,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
             .await?;
         let progress = required(summary.into_inner().progress, "progress")?;
         let tournament = progress.id.to_string();
+        let names = RealNames::fetch(client, Some(tournament.clone())).await?;
         let request = ListTablesRequest { tournament };
         let mut tables = client.results().list_tables(request).await?.into_inner();
         let mut rows = Rows::new(format, CSV_COLUMNS);
@@ -60,6 +62,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
                 continue;
             }
             found = true;
+            names.fill(&mut table.standings);
             match format {
                 Format::Json => rows.push_json(&CrossTable::new(&table).json())?,
                 Format::Csv => push_encounters(&mut rows, &table)?,

@@ -101,6 +101,7 @@ impl Definition {
         let origin = self.origin.brains.get(&brain.name);
         let extras = self.extras.of_brain(&brain.name);
         let mut described = keys(json!({ "name": brain.name }));
+        described.extend((identity.real_name.iter()).map(|it| ("real_name".into(), json!(it))));
         described.extend(commits::fields(extras.commit.as_ref()));
         described.extend(keys::of_brain(brain, extras));
         described["time"] = json!(self.tournament.conditions.time_for(brain));

@@ -12,7 +12,7 @@ use serde_json::{Value, json};
 use super::Definition;
 use super::keys::{self, Keys, is_set, keys, typed};
 use super::sources::{BookPath, Sources};
-use crate::output::safe_text;
+use crate::output::{safe_line, safe_text};
 
 fn string(text: &str) -> String {
     // The name of an entrant's file may hold control characters, which must not reach a terminal.
@@ -95,7 +95,12 @@ impl Definition {
             if is_tune {
                 keys["name"] = json!(tuning::original_name(&brain.name));
             }
-            sections.push(section("[[brain]]", &keys));
+            let identity = self.identities.get(&brain.name);
+            let heading = match identity.and_then(|it| it.real_name.as_ref()) {
+                Some(real_name) => format!("[[brain]] # {}", safe_line(real_name)),
+                None => "[[brain]]".to_owned(),
+            };
+            sections.push(section(&heading, &keys));
             if is_tune {
                 break;
             }

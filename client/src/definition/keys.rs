@@ -62,6 +62,7 @@ pub(super) fn of_tournament(tournament: &Tournament, extras: &Extras, book: Keys
         "memory": conditions.memory.map(exact_size),
         "rated": tournament.rated,
         "ladder": tournament.ladder,
+        "pseudonyms": extras.pseudonyms.then_some(true),
         "seed": tournament.seed,
         "priority": tournament.priority,
         "openings": openings,

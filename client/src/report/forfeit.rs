@@ -10,6 +10,7 @@ use matchfarm_proto::v1::{Incident, ListGamesRequest, Standing, StoredGame};
 
 use super::standings::Standings;
 use crate::output::{self, Cell, Column, count};
+use crate::real_names;
 
 /// The most brains that a tournament's summary names.
 const BRAINS_SUMMARISED: usize = 8;
@@ -207,7 +208,8 @@ pub async fn summarise(client: &Client, standings: &Standings) {
     output::note("");
     for (row, cause) in losers {
         let (games, cause) = (count(row.forfeits, "game"), cause.unwrap_or_default());
-        output::note(format_args!("{} forfeited {games}{cause}", row.brain));
+        let brain = real_names::both(&row.brain, row.real_name.as_deref());
+        output::note(format_args!("{brain} forfeited {games}{cause}"));
     }
     if unnamed > 0 {
         let others = count(unnamed as u64, "other brain");

@@ -19,7 +19,8 @@ pub enum Exported {
 impl TryFrom<StoredGame> for Exported {
     type Error = anyhow::Error;
 
-    fn try_from(stored: StoredGame) -> anyhow::Result<Self> {
+    fn try_from(mut stored: StoredGame) -> anyhow::Result<Self> {
+        stored.redact_for_record();
         let Some(is_withheld) = referee_game(&stored).map(|game| game.withheld) else {
             let details = required(stored.played.as_ref(), "played game")?.details();
             return Ok(Self::Board(stored.try_into()?, details));

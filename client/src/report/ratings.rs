@@ -6,6 +6,7 @@ use matchfarm_proto::v1::{ListRatingsRequest, Rating};
 
 use super::progress::spec_text;
 use crate::output::{Cell, Column, Rows};
+use crate::real_names::{RealNames, brain_cell};
 
 /// Writes the answer to `request` into the table that `open` makes for its columns.
 pub fn write<W: Write>(
@@ -13,10 +14,21 @@ pub fn write<W: Write>(
     request: &ListRatingsRequest,
     ratings: &[Rating],
 ) -> io::Result<u64> {
+    write_with(open, request, ratings, &RealNames::default())
+}
+
+/// Like [`write()`], with a column of real names if a ladder has any of these pseudonyms.
+#[doc(hidden)]
+pub fn write_with<W: Write>(
+    open: impl FnOnce(Vec<Column>) -> Rows<W>,
+    request: &ListRatingsRequest,
+    ratings: &[Rating],
+    names: &RealNames,
+) -> io::Result<u64> {
     let game_column = Column::from("game").shown_if(request.game.is_none());
     match request.history_of {
         Some(_) => write_history(open, game_column, ratings),
-        None => write_ladder(open, game_column, ratings),
+        None => write_ladder(open, game_column, ratings, names),
     }
 }
 
@@ -37,13 +49,28 @@ fn write_ladder<W: Write>(
     open: impl FnOnce(Vec<Column>) -> Rows<W>,
     game_column: Column,
     ratings: &[Rating],
+    names: &RealNames,
 ) -> io::Result<u64> {
     let columns = ["rank", "brain", "rating", "deviation", "games"].map(Column::from);
-    let mut rows = open([game_column].into_iter().chain(columns).collect());
+    let has_real_names = ratings.iter().any(|it| names.of(&it.brain).is_some());
+    let added = has_real_names.then(|| Column::from("real_name").shown_if(false));
+    let mut rows = open(
+        [game_column]
+            .into_iter()
+            .chain(columns)
+            .chain(added)
+            .collect(),
+    );
     for ladder in ratings.chunk_by(|a, b| a.game == b.game) {
         for (rank, rating) in (1u64..).zip(ladder) {
-            let who = [game_cell(rating), rank.into(), (&rating.brain).into()];
-            rows.push(who.into_iter().chain(rating_cells(rating)))?;
+            let real_name = names.of(&rating.brain);
+            let who = [
+                game_cell(rating),
+                rank.into(),
+                brain_cell(&rating.brain, real_name),
+            ];
+            let added = has_real_names.then(|| real_name.into());
+            rows.push(who.into_iter().chain(rating_cells(rating)).chain(added))?;
         }
     }
     rows.finish()

@@ -13,6 +13,7 @@ use serde_json::{Value, json};
 use super::games::figure_text;
 use super::{head_to_head, progress, tuning};
 use crate::output::{self, Cell, Column, Format, Rows, print_line, safe_line};
+use crate::real_names::brain_cell;
 
 /// The mark of a brain that has been withdrawn.
 #[doc(hidden)]
@@ -70,6 +71,7 @@ struct Layout<'a> {
     format: Format,
     columns: Vec<Column>,
     point_places: usize,
+    has_real_names: bool,
     /// The referee's figures that have a column each. JSON has them as one object instead.
     stats: BTreeSet<&'a str>,
 }
@@ -101,8 +103,11 @@ impl<'a> Layout<'a> {
         let names = names.filter(|_| format != Format::Json);
         let stats: BTreeSet<&str> = names.map(String::as_str).collect();
         columns.extend((stats.iter()).map(|name| Column::titled(&format!("stat_{name}"), name)));
+        let has_real_names = any(|row| row.real_name.is_some());
+        columns.extend(has_real_names.then(|| Column::from("real_name").shown_if(false)));
         Self {
             format,
+            has_real_names,
             columns: Self::in_order(format, columns),
             point_places: point_places(rows),
             stats,
@@ -120,7 +125,7 @@ impl<'a> Layout<'a> {
     fn cells(&self, row: &Standing) -> Vec<Cell> {
         let mut cells = vec![
             row.rank.into(),
-            (&row.brain).into(),
+            brain_cell(&row.brain, row.real_name.as_deref()),
             Cell::decimal(row.points, self.point_places),
             row.wins.into(),
             row.draws.into(),
@@ -135,6 +140,7 @@ impl<'a> Layout<'a> {
             (row.wins + row.draws + row.losses).into(),
         ];
         cells.extend((self.stats.iter()).map(|&name| mean_cell(row.stats.get(name).copied())));
+        cells.extend(self.has_real_names.then(|| row.real_name.as_ref().into()));
         Self::in_order(self.format, cells)
     }
 

@@ -81,6 +81,8 @@ pub(crate) const KEYS: &[TournamentKey] = &[
         rated = |it| Some(it.boolean()?)),
     key!("ladder", "NAME", "The ladder that keeps the ratings [default: default]",
         tournament.ladder = |it| it.name()?),
+    key!("pseudonyms", BOOLEAN, "Students play under pseudonyms, and only admins see who is who [default: false]",
+        extras.pseudonyms = |it| it.boolean()?),
     key!("seed", "N", "Decides the draw, the openings and built-in brains' choices [default: random]",
         tournament.seed = |it| it.number(0..=u64::MAX)?),
     TournamentKey { name: "seed_ratings", value: "NAME=RATING", set: seed_ratings,

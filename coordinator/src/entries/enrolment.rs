@@ -166,8 +166,16 @@ impl Enrolment {
 
     /// Records which entrant owns each brain, so that entrants can read their own logs.
     pub(crate) fn record(&self, store: &Store, tournament: TournamentId) -> Result<()> {
-        let mut numbered = (self.first..).zip(&self.entries);
-        numbered.try_for_each(|(number, entry)| store.enrol(entry.token, tournament, number))
+        // Pseudonyms change the brains' names and order.
+        let names = store.entrant_names(tournament)?;
+        for entry in &self.entries {
+            let stored = store.stored_name(tournament, &entry.brain.name)?;
+            let number = names.iter().position(|name| *name == stored);
+            let number =
+                number.ok_or_else(|| Error::damaged("an upload is not among the brains"))?;
+            store.enrol(entry.token, tournament, number)?;
+        }
+        Ok(())
     }
 
     pub(crate) fn message(&self) -> Option<v1::Enrolment> {

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use matchfarm_core::brains::brain::Source;
 use matchfarm_core::brains::builtin;
+use matchfarm_core::pseudonyms::is_pseudonym;
 use matchfarm_core::referee::played::{PlayedGame, Reason};
 use matchfarm_core::referee::player::{Evidence, Player};
 use matchfarm_core::referee::time_control::TimeControl;
@@ -165,11 +166,14 @@ async fn conclude(
         return session.call_off(why.to_owned());
     }
     let mut remark = cause.map(|message| {
-        let incident = v1::Incident {
+        let mut incident = v1::Incident {
             message,
             reason: verdict.reason.to_string(),
             ..v1::Incident::default()
         };
+        if is_pseudonym(&setup.brain.name) {
+            incident.drop_quotations();
+        }
         incident.redacted_unless(false).message
     });
     let side = match played.swapped {

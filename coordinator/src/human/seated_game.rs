@@ -5,6 +5,7 @@ use std::sync::mpsc::{Receiver, TryRecvError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use matchfarm_core::pseudonyms::NameMask;
 use matchfarm_core::referee::played::Reason;
 use matchfarm_core::referee::program::RefereeGame;
 use matchfarm_core::referee::time_control::TimeControl;
@@ -55,6 +56,7 @@ pub(super) async fn play(
             link,
             moves,
             stopping,
+            mask: setup.mask.clone(),
         };
         let (seated, (report, reported)) = (seated_game(&setup, time), oneshot::channel());
         // If the thread cannot be spawned, `report` is dropped, just as it is after a panic.
@@ -106,6 +108,7 @@ struct Relay {
     session: Arc<Session>,
     link: WorkerLink,
     moves: Receiver<SubmittedMove>,
+    mask: Option<Arc<NameMask>>,
     stopping: CancellationToken,
 }
 
@@ -122,7 +125,12 @@ impl Relay {
         let (mut question, mut has_answered) = (Kind::SeatedGame(seated), false);
         loop {
             let mut answer = self.ask_worker(question)?;
-            let news = answer.news.take().unwrap_or_default();
+            let mut news = answer.news.take().unwrap_or_default();
+            if let Some(mask) = &self.mask {
+                (news.lines.iter_mut()).for_each(|line| mask.apply(&mut line.text));
+                let pictures = news.view.iter_mut().chain(&mut news.picture);
+                pictures.for_each(|it| mask.apply_between_tags(it));
+            }
             if let Some(prompt) = answer.prompt {
                 let line = self.ask_person(news, &prompt)?;
                 has_answered |= line.text.is_some();
@@ -239,8 +247,11 @@ async fn conclude(
     let played = v1::PlayedGame::from(game);
     let remarks = played.incidents.iter().map(|incident| {
         let name = &names[incident.seat() as usize];
-        let message = incident.clone().redacted_unless(false).message;
-        format!("{name} forfeited: {message:.300}")
+        let mut incident = incident.clone().redacted_unless(false);
+        if setup.mask.is_some() {
+            incident.drop_quotations();
+        }
+        format!("{name} forfeited: {:.300}", incident.message)
     });
     let mut remark = Some(Vec::from_iter(remarks).join("; ")).filter(|it| !it.is_empty());
     let results = played.referee_game.as_ref().map(|it| it.seats.clone());

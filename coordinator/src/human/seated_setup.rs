@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use matchfarm_core::brains::brain::{Brain, Source};
 use matchfarm_core::brains::protocols;
+use matchfarm_core::pseudonyms::NameMask;
 use matchfarm_core::referee::Conditions;
 use matchfarm_core::referee::program::block_seed;
 use matchfarm_core::referee::time_control::TimeControl;
@@ -29,6 +30,8 @@ pub(crate) struct SeatedSetup {
     pub conditions: Conditions,
     /// It is new, since a tournament's seed would show the person that tournament's deals.
     pub seed: u32,
+    /// For what the opponents say, if any has a pseudonym.
+    pub mask: Option<Arc<NameMask>>,
 }
 
 /// A referee program runs only with options that an admin has given it in a tournament.
@@ -96,6 +99,7 @@ impl SeatedSetup {
                 _ => None,
             },
             seed: block_seed(rand::random(), 0),
+            mask: None,
         };
         for wanted in wanted {
             setup.add_opponent(store, wanted)?;
@@ -105,6 +109,11 @@ impl SeatedSetup {
 
     /// The brain keeps its own time. Of the other limits, the game takes the most generous.
     fn add_opponent(&mut self, store: &Store, wanted: Opponent) -> Result<()> {
+        if let Opponent::Opened(key) = &wanted
+            && store.real_name(&key.name)?.is_some()
+        {
+            self.mask = Some(Arc::new(store.name_mask(key.tournament_id)?));
+        }
         let (mut brain, own) = opponent(store, wanted, self.game.spec())?;
         protocols::admit(&brain, &*self.game, &own, false).map_err(Error::Invalid)?;
         brain.time = match brain.source {

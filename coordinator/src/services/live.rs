@@ -1,6 +1,7 @@
 //! `BroadcastService` and `LiveService`: receiving live boards from workers, and sending them to
 //! spectators.
 
+use matchfarm_core::pseudonyms::is_pseudonym;
 use matchfarm_proto::redact::Redact;
 use matchfarm_proto::v1::broadcast_service_server::BroadcastService;
 use matchfarm_proto::v1::live_service_server::LiveService;
@@ -11,8 +12,29 @@ use super::{Reply, Services, Stream};
 use crate::access::Caller;
 use crate::dispatch::event_loop::wall_ms;
 use crate::error::Error;
+use crate::store::TournamentId;
+use crate::views::masking::mask_record;
 
 const CLOCK_SLACK_MS: u64 = 300;
+
+impl Services {
+    /// Removes real names from the frames. The mask is made anew each time, since a league gains
+    /// students while it is watched.
+    async fn masked(
+        &self,
+        id: TournamentId,
+        mut response: v1::WatchGamesResponse,
+    ) -> Result<v1::WatchGamesResponse, Error> {
+        let mut seated = response.games.iter().flat_map(|game| &game.brains);
+        if !seated.any(|name| is_pseudonym(name)) {
+            return Ok(response);
+        }
+        let mask = self.read(move |store| store.name_mask(id)).await?;
+        let games = response.games.iter_mut().flat_map(|it| &mut it.played);
+        games.for_each(|played| mask_record(&mask, played));
+        Ok(response)
+    }
+}
 
 #[tonic::async_trait]
 impl LiveService for Services {
@@ -26,14 +48,16 @@ impl LiveService for Services {
         let name = request.into_inner().tournament;
         let header = self.read(move |store| store.find_tournament(&name));
         let (header, writer) = (header.await?, self.writer()?);
+        let id = header.id;
         let mut updates = writer.relay.watch(&writer.event_loop, header);
         updates.mark_changed();
-        let is_admin = caller.is_admin();
+        let (services, is_admin) = (self.clone(), caller.is_admin());
         self.stream(caller, |reply| async move {
             while updates.changed().await.is_ok() {
                 let newest = updates.borrow_and_update().clone();
                 if let Some(mut response) = newest {
                     response.now_ms = wall_ms();
+                    let response = services.masked(id, response).await?;
                     reply.send(response.redacted_unless(is_admin)).await?;
                 }
             }

@@ -10,7 +10,7 @@ use matchfarm_proto::v1::result_service_server::ResultService;
 use tonic::{Request, Response};
 
 use super::{Reply, Services, Stream, blocking};
-use crate::access::Caller;
+use crate::access::{Caller, Role};
 use crate::views::{self, Detail, GameSearch, Warnings};
 
 const WATCH_PERIOD: Duration = Duration::from_millis(200);
@@ -89,6 +89,10 @@ impl ResultService for Services {
             let tuning = views::tuning::with_curves(store, &loaded.header)?;
             let mut standings = views::standings(&loaded, farm, tuning, warnings);
             let (header, progress) = (&loaded.header, standings.progress.get_or_insert_default());
+            let real_names = store.real_names(header.id)?;
+            for row in &mut standings.standings {
+                row.real_name = real_names.get(&row.brain).cloned();
+            }
             progress.search_faults = store.search_fault_count(header.id)?;
             if header.extras.brains.values().any(|brain| brain.ponder) {
                 progress.pondering = store.pondering(header.id)?;
@@ -170,11 +174,28 @@ impl ResultService for Services {
         &self,
         request: Request<v1::ListCorrectionsRequest>,
     ) -> Reply<v1::ListCorrectionsResponse> {
+        let is_admin = Caller::of(&request)?.is_admin();
         let name = request.into_inner().tournament;
-        let corrections =
-            self.read(move |store| store.corrections(store.find_tournament(&name)?.id));
-        let corrections = corrections.await?;
+        let corrections = self.read(move |store| views::masking::corrections(store, &name));
+        let corrections = corrections.await?.redacted_unless(is_admin);
         Ok(Response::new(v1::ListCorrectionsResponse { corrections }))
+    }
+
+    async fn list_pseudonyms(
+        &self,
+        request: Request<v1::ListPseudonymsRequest>,
+    ) -> Reply<v1::ListPseudonymsResponse> {
+        let caller = Caller::of(&request)?;
+        let name = request.into_inner().tournament;
+        let listing = self.read(move |store| {
+            let header = name.map(|it| store.find_tournament(&it)).transpose()?;
+            store.pseudonyms(header.map(|it| it.id))
+        });
+        let mut pseudonyms = listing.await?;
+        let is_own =
+            |it: &v1::Pseudonym| caller.role == Role::Entrant && it.real_name == caller.name;
+        pseudonyms.retain(|it| caller.is_admin() || is_own(it));
+        Ok(Response::new(v1::ListPseudonymsResponse { pseudonyms }))
     }
 
     async fn list_ratings(

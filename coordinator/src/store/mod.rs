@@ -6,6 +6,7 @@ mod games;
 mod metrics;
 mod migrations;
 mod open;
+mod pseudonyms;
 mod ratings;
 mod readers;
 mod removal;

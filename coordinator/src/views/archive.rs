@@ -8,6 +8,7 @@ use matchfarm_proto::v1;
 use prost::Message;
 
 use super::games::{Detail, Logs, complete, game_filter};
+use super::masking::Masker;
 use super::page_size;
 use crate::error::{Error, Result};
 use crate::store::{GameFilter, IdRange, Store, TournamentId};
@@ -21,14 +22,19 @@ const BATCH: usize = 500;
 const DENSE: usize = 4;
 
 /// A game as it is listed: without logs, answers or frames. The caller redacts its secrets.
-fn listed(store: &Store, id: u64, has_incidents: bool) -> Result<v1::StoredGame> {
+fn listed(
+    store: &Store,
+    id: u64,
+    has_incidents: bool,
+    masker: &mut Masker,
+) -> Result<v1::StoredGame> {
     let detail = Detail {
         dialogues: false,
         answers: false,
         frames: false,
         logs: Logs::Everyones,
     };
-    let mut game = complete(store, store.game(id)?, detail, has_incidents)?;
+    let mut game = complete(store, store.game(id)?, detail, has_incidents, masker)?;
     game.played.get_or_insert_default().incidents.redact();
     Ok(game)
 }
@@ -48,13 +54,14 @@ pub(crate) fn browse(
 
     let limit = page_size(request.limit) as usize;
     let (mut games, mut bytes) = (Vec::<v1::StoredGame>::new(), 0);
+    let masker = &mut Masker::default();
     for batch in candidates.chunks(BATCH) {
         for id in store.filter_games(batch, &filter, request.stage)? {
             if games.len() == limit || bytes > MOST_BYTES {
                 let next = games.last().map(|game| game.id);
                 return Ok(v1::BrowseGamesResponse { games, next });
             }
-            let game = listed(store, id, filter.only_incidents)?;
+            let game = listed(store, id, filter.only_incidents, masker)?;
             bytes += game.encoded_len();
             games.push(game);
         }

@@ -33,9 +33,10 @@ pub(super) fn students(
         if loaded.header.extras.of_brain(name).pass.is_some() {
             continue;
         }
+        let real_name = store.real_name(name)?.unwrap_or_else(|| name.to_owned());
         let grade = v1::Grade {
-            brain: name.to_owned(),
-            student: name.to_owned(),
+            brain: real_name.clone(),
+            student: real_name,
             ..v1::Grade::default()
         };
         match origin.brains.get(name) {

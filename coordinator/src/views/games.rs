@@ -5,11 +5,13 @@ use std::collections::VecDeque;
 
 use matchfarm_core::input::suggest;
 use matchfarm_core::key::GameKey;
+use matchfarm_core::pseudonyms::is_pseudonym;
 use matchfarm_core::referee::played::Reason;
 use matchfarm_proto::v1;
 use prost::Message;
 use strum::VariantNames;
 
+use super::masking::Masker;
 use crate::access::{Caller, Role};
 use crate::error::{Error, Result};
 use crate::store::{GameFilter, ResultFilter, Store, TournamentHeader, TournamentId};
@@ -64,7 +66,11 @@ pub(super) fn complete(
     mut game: v1::StoredGame,
     detail: Detail,
     has_incidents: bool,
+    masker: &mut Masker,
 ) -> Result<v1::StoredGame> {
+    for name in [&game.first, &game.second].into_iter().chain(&game.brains) {
+        game.has_pseudonyms |= is_pseudonym(name) && store.real_name(name)?.is_some();
+    }
     let played = game.played.get_or_insert_default();
     if has_incidents || played.reason().is_some_and(Reason::is_forfeit) {
         played.incidents = store.incidents(game.id)?;
@@ -88,13 +94,14 @@ pub(super) fn complete(
         played.dialogues = store.dialogues(game.id)?;
     }
     if !is_admin {
-        played.redact_except(|place| own.contains(&place));
+        game.redact_except(|place| own.contains(&place));
     }
+    masker.apply(store, &mut game, is_admin)?;
     Ok(game)
 }
 
 pub(crate) fn game(store: &Store, id: u64, detail: Detail) -> Result<v1::StoredGame> {
-    complete(store, store.game(id)?, detail, true)
+    complete(store, store.game(id)?, detail, true, &mut Masker::default())
 }
 
 pub(crate) struct GameSearch {
@@ -200,9 +207,10 @@ impl GameSearch {
     /// The next games. Empty once there are no more.
     pub(crate) fn next_page(&mut self, store: &Store) -> Result<Vec<v1::StoredGame>> {
         let (mut page, mut bytes) = (Vec::new(), 0);
+        let masker = &mut Masker::default();
         if let (Some(after), Some(header)) = (self.stored_after, self.tournaments.front()) {
             for id in store.games_after(header.id, after, PAGE_GAMES)? {
-                let game = complete(store, store.game(id)?, self.detail, false)?;
+                let game = complete(store, store.game(id)?, self.detail, false, masker)?;
                 bytes += game.encoded_len();
                 page.push(game);
                 self.stored_after = Some(id);
@@ -219,7 +227,7 @@ impl GameSearch {
                     self.to_skip -= 1;
                     return Ok(true);
                 }
-                let game = complete(store, game, self.detail, self.filter.only_incidents)?;
+                let game = complete(store, game, self.detail, self.filter.only_incidents, masker)?;
                 bytes += game.encoded_len();
                 page.push(game);
                 self.to_send -= 1;

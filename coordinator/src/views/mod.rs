@@ -7,6 +7,7 @@ mod class;
 mod games;
 mod grades;
 mod llr_curves;
+pub(crate) mod masking;
 mod older_workers;
 mod overview;
 mod ratings;

@@ -11,10 +11,11 @@ pub(crate) fn settings(store: &Store, name: &str) -> Result<v1::GetSettingsRespo
     let (id, mut definition) = (header.id, header.definition);
     let game = games::parse(&definition.conditions.game);
     let has_referee = game.is_ok_and(|game| game.referee().is_some());
-    let mut identities = Vec::new();
+    let (mut identities, real_names) = (Vec::new(), store.real_names(id)?);
     for entrant in store.entrants(id)? {
         identities.push(v1::Identity {
             brain: entrant.brain.name.clone(),
+            real_name: real_names.get(&entrant.brain.name).cloned(),
             given_name: entrant.given_name,
             engine_digest: entrant.engine.map(|(digest, _)| digest),
             seed_rating: entrant.rating.map(|it| it.rating),

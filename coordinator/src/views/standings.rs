@@ -31,6 +31,7 @@ pub(super) fn rows(loaded: &LoadedTournament, rows: Vec<Row>) -> Vec<v1::Standin
         mean_score,
         mean_rank,
         stats,
+        real_name: None,
     };
     rows.into_iter().map(message).collect()
 }

@@ -5,6 +5,7 @@ mod section;
 
 use std::collections::HashMap;
 
+use matchfarm_client::real_names::RealNames;
 use maud::{Markup, html};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 
@@ -69,34 +70,40 @@ pub(crate) fn meeting(stage: u32, brains: [&str; 2]) -> Meeting {
 #[derive(Clone, Copy)]
 pub(crate) enum Links<'a> {
     Served,
+    /// Served, and each pseudonym is followed by its real name, if that is among these.
+    WithRealNames(&'a RealNames),
     /// The map gives each meeting's first game, as a page of the list of games and the game's ID.
     Exported(&'a HashMap<Meeting, (u32, u64)>),
 }
 
 impl Links<'_> {
     pub(crate) fn is_served(self) -> bool {
-        matches!(self, Links::Served)
+        !matches!(self, Links::Exported(_))
     }
 
     /// A brain's name, linked to its page. An exported site has no such pages.
     pub(crate) fn brain(self, name: &str) -> Markup {
         match self {
             Links::Served => html! { a.name href=(brain(name)) title=(name) { bdi { (name) } } },
+            Links::WithRealNames(names) => html! {
+                (Links::Served.brain(name))
+                @if let Some(real) = names.of(name) { " " span.name.real-name title=(real) { bdi { (real) } } }
+            },
             Links::Exported(_) => html! { span.name title=(name) { bdi { (name) } } },
         }
     }
 
     pub(crate) fn game(self, id: u64) -> String {
         match self {
-            Links::Served => format!("/games/{id}"),
+            Links::Served | Links::WithRealNames(_) => format!("/games/{id}"),
             Links::Exported(_) => format!("game-{id}.html"),
         }
     }
 
     pub(crate) fn section(self, id: u64, section: Section) -> String {
-        let Links::Served = self else {
+        if !self.is_served() {
             return section.file_name();
-        };
+        }
         let beyond_first = |page: u32| (page > 1).then_some(page);
         let home = tournament(id);
         match section {
@@ -116,7 +123,7 @@ impl Links<'_> {
     /// The URL of the list of a tournament's games.
     pub(crate) fn games(self, id: u64) -> String {
         match self {
-            Links::Served => format!("/games?tournament={id}"),
+            Links::Served | Links::WithRealNames(_) => format!("/games?tournament={id}"),
             Links::Exported(_) => games_file(1),
         }
     }

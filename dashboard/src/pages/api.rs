@@ -7,11 +7,12 @@ use axum::http::header::{CONTENT_TYPE, LINK};
 use axum::Json;
 use axum::response::{AppendHeaders, IntoResponse, Response};
 use matchfarm_client::output::{Column, Format, Rows};
+use matchfarm_client::real_names::RealNames;
 use matchfarm_client::report::cross_table::CrossTable;
 use matchfarm_client::report::games::json_line;
 use matchfarm_client::report::{audit, forfeit, progress, ratings, workers};
 use matchfarm_proto::v1::{
-    ListRatingsRequest, ListTablesRequest, ListTablesResponse, Round, Score, Tie,
+    ListRatingsRequest, ListTablesRequest, ListTablesResponse, Round, Score, StoredGame, Tie,
 };
 use serde::Deserialize;
 use serde_json::{Value, json};
@@ -52,15 +53,18 @@ pub(crate) struct Tables {
     stage: Option<u32>,
     #[serde(skip)]
     has_begun: bool,
+    #[serde(skip)]
+    names: RealNames,
 }
 
 impl Encoder<ListTablesResponse> for Tables {
     fn add(&mut self, message: ListTablesResponse) -> anyhow::Result<Vec<u8>> {
         let table = message.table;
-        let Some(table) = table.filter(|it| self.stage.is_none_or(|stage| stage == it.stage))
+        let Some(mut table) = table.filter(|it| self.stage.is_none_or(|stage| stage == it.stage))
         else {
             return Ok(Vec::new());
         };
+        self.names.fill(&mut table.standings);
         let is_first = !std::mem::replace(&mut self.has_begun, true);
         let before = if is_first { '[' } else { ',' };
         Ok(format!("{before}{}", CrossTable::new(&table).json()).into())
@@ -75,7 +79,7 @@ pub(crate) async fn tables(
     State(downloads): State<Downloads>,
     reads: Reads,
     Path(tournament): Path<String>,
-    Query(tables): Query<Tables>,
+    Query(mut tables): Query<Tables>,
     address: ClientAddress,
 ) -> PageResult<Response> {
     let summary = reads.summary(tournament).await?;
@@ -84,6 +88,7 @@ pub(crate) async fn tables(
         let message = format!("stage {stage} has not been drawn; the last is {last}");
         return Err(PageError::not_found(message));
     }
+    tables.names = reads.real_names(Some(tournament.clone())).await?;
     let permit = downloads.admit(address)?;
     let mut results = downloads.connect().await?.results();
     let listing = async move { results.list_tables(ListTablesRequest { tournament }).await };
@@ -98,19 +103,27 @@ fn page(list: Value, path: &str, search: &Search, next: Option<u64>) -> Response
     (AppendHeaders(link), Json(list)).into_response()
 }
 
+fn document(game: &StoredGame, names: &RealNames) -> PageResult<Value> {
+    let mut document = json_line(game)?;
+    names.add_to(&mut document, game);
+    Ok(document)
+}
+
 pub(crate) async fn games(
     reads: Reads,
     tournament: Option<Path<String>>,
     Query(mut search): Query<Search>,
 ) -> PageResult<Response> {
     search.tournament = tournament.map(|path| path.0).or(search.tournament);
-    let found = reads.games(search.clone().request()).await?;
-    let list: Result<Value, _> = found.games.iter().map(json_line).collect();
+    let (found, names) = reads.search(search.clone().request()).await?;
+    let list: PageResult<Value> = (found.games.iter().map(|it| document(it, &names))).collect();
     Ok(page(list?, "/api/games", &search, found.next))
 }
 
 pub(crate) async fn game(reads: Reads, Path(id): Path<u64>) -> Document {
-    Ok(Json(json_line(&reads.game(id).await?)?))
+    let game = reads.game(id).await?;
+    let names = reads.real_names(Some(game.tournament_id.to_string()));
+    Ok(Json(document(&game, &names.await?)?))
 }
 
 pub(crate) async fn incidents(
@@ -119,12 +132,20 @@ pub(crate) async fn incidents(
     Query(search): Query<Search>,
 ) -> PageResult<Response> {
     let id = reads.summary(id).await?.progress.id;
-    let found = reads.games(search.clone().incidents_of(id)).await?;
+    let (found, names) = reads.search(search.clone().incidents_of(id)).await?;
+    let [brain, opponent] =
+        [&search.brain, &search.opponent].map(|it| Some(names.stored_name(it.as_ref()?)));
     let columns = forfeit::all_columns();
     let forfeits = found.games.iter().flat_map(forfeit::forfeits);
     let list = forfeits
-        .filter(|it| it.is_between(search.brain.as_deref(), search.opponent.as_deref()))
-        .map(|it| Column::object(&columns, forfeit::all_cells(&it)));
+        .filter(|it| it.is_between(brain.as_deref(), opponent.as_deref()))
+        .map(|it| {
+            let mut object = Column::object(&columns, forfeit::all_cells(&it));
+            if !names.is_empty() {
+                object["real_name"] = json!(names.of(it.brain));
+            }
+            object
+        });
     let path = format!("/api/tournaments/{id}/incidents");
     Ok(page(list.collect(), &path, &search, found.next))
 }
@@ -166,15 +187,16 @@ pub(crate) struct Ladder {
 }
 
 pub(crate) async fn ladder(reads: Reads, Query(choice): Query<Ladder>) -> PageResult<Response> {
+    let names = reads.real_names(None).await?;
     let request = ListRatingsRequest {
         game: choice.game,
         ladder: choice.ladder,
-        history_of: choice.brain,
+        history_of: choice.brain.map(|it| names.stored_name(&it)),
     };
     let (list, mut document) = (reads.ratings(request.clone()).await?, Vec::new());
     let out = &mut document;
     let open = move |columns| Rows::writing_to(out, Format::Json, columns);
-    ratings::write(open, &request, &list).context("cannot write the ratings")?;
+    ratings::write_with(open, &request, &list, &names).context("cannot write the ratings")?;
     Ok((IS_JSON, document).into_response())
 }
 
@@ -187,6 +209,7 @@ pub(crate) async fn brain(reads: Reads, Path(name): Path<String>) -> Document {
         object["forfeits"] = score.forfeits.into();
         object
     };
+    let name = reads.real_names(None).await?.stored_name(&name);
     let brain = reads.brain(name.clone()).await?;
     let opponents = brain.rivalries.iter();
     let opponents =

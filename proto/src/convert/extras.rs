@@ -16,6 +16,7 @@ impl From<&Extras> for v1::Extras {
             parameters: extras.parameters.iter().map(Into::into).collect(),
             scale_nps: extras.scale_nps,
             keep_pv: extras.keep_pv,
+            pseudonyms: extras.pseudonyms,
             repeat: extras.repeat,
             own_openings: extras.own_openings,
             wait_us: extras.wait.as_micros().try_into().unwrap_or(u64::MAX),
@@ -39,6 +40,7 @@ impl TryFrom<v1::Extras> for Extras {
         extras.parameters = message.parameters.into_iter().map(Into::into).collect();
         extras.scale_nps = message.scale_nps;
         extras.keep_pv = message.keep_pv;
+        extras.pseudonyms = message.pseudonyms;
         extras.repeat = message.repeat;
         extras.own_openings = message.own_openings;
         extras.wait = Duration::from_micros(message.wait_us);

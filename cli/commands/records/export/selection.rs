@@ -7,6 +7,8 @@ use matchfarm_proto::v1::{
 use matchfarm_proto::{Client, required};
 use tonic::Streaming;
 
+use crate::flags::game_filter;
+
 pub struct Selection {
     /// The spec of their game. `None` if they come from every tournament.
     pub spec: Option<String>,
@@ -30,6 +32,9 @@ impl Selection {
                 first_batch: Some(vec![stored]),
                 later_batches: None,
             });
+        }
+        if request.filter.is_some() {
+            game_filter::resolve(client, &mut request).await?;
         }
         let mut spec = None;
         if !request.all_tournaments {

@@ -10,7 +10,8 @@ use std::time::Duration;
 
 use console::Term;
 use matchfarm_client::error::bad_input;
-use matchfarm_client::output::{self, count};
+use matchfarm_client::output::{self, count, safe_line};
+use matchfarm_client::real_names::RealNames;
 use matchfarm_client::report::games::{json_line, referee_game};
 use matchfarm_client::rules_file;
 use matchfarm_core::input::units::parse_duration;
@@ -40,14 +41,20 @@ pub struct Args {
 
 pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     // The farm is closed before the replay starts, since the user may take a long time over it.
-    let stored = farm::with_client(global, Need::Read, async |client| {
+    let (stored, names) = farm::with_client(global, Need::Read, async |client| {
         let request = GetGameRequest { id: args.game_id };
         let response = client.results().get_game(request).await?;
         let stored = required(response.into_inner().game, "game")?;
         rules_file::fetch(client, &stored.game).await?;
-        Ok(stored)
+        let tournament = stored.tournament_id.to_string();
+        Ok((stored, RealNames::fetch(client, Some(tournament)).await?))
     })?;
-    let json = global.json.then(|| json_line(&stored)).transpose()?;
+    let mut json = global.json.then(|| json_line(&stored)).transpose()?;
+    match (&mut json, names.who_is_who(&stored)) {
+        (Some(document), _) => names.add_to(document, &stored),
+        (None, Some(sentence)) => output::note(safe_line(&sentence)),
+        (None, None) => {}
+    }
     let replay: Box<dyn Steps> = match (referee_game(&stored), &args.pictures) {
         (None, Some(_)) => {
             let id = args.game_id;

@@ -28,6 +28,7 @@ level = -1
 scale_nps = "none"
 repeat = 4
 own_openings = true
+pseudonyms = true
 wait = "1ms"
 syzygy_rule = "none"
 openings = "random:plies=6"

@@ -230,9 +230,10 @@ impl Dispatcher {
                 })?;
                 (header, Change::Withdraw(brain))
             }
-            Correction::ReplaceBrain(brain) | Correction::ReplaceFromStart(brain) => {
+            Correction::ReplaceBrain(mut brain) | Correction::ReplaceFromStart(mut brain) => {
                 let header = self.find(tournament)?;
                 let (number, mut field) = self.find_active_brain(&header, &brain.name)?;
+                brain.name.clone_from(&field[number as usize].name);
                 let game =
                     games::parse(&header.definition.conditions.game).map_err(Error::damaged)?;
                 let brain = admit_brain(brain.try_into()?, &*game, &header.definition)?;
@@ -287,7 +288,8 @@ impl Dispatcher {
             )
         })?;
         let entrants = self.store.entrants(header.id)?;
-        let number = LoadedTournament::find_brain(header, &entrants, name)?;
+        let stored = self.store.stored_name(header.id, name)?;
+        let number = LoadedTournament::find_brain(header, &entrants, &stored)?;
         ensure(entrants[number as usize].withdrawn_stage.is_none(), || {
             format!("{name} has withdrawn from tournament {}", header.id)
         })?;
@@ -377,6 +379,7 @@ impl Dispatcher {
             at_ms: self.now.wall_ms,
             by: author.token_name,
             note: author.note,
+            public_note: None,
             action: action.to_owned(),
             detail,
         };

@@ -25,6 +25,7 @@ use crate::admission::{admit, check_files, check_level, check_referee_files};
 use crate::dispatch::{Author, Dispatcher};
 use crate::entries::enrolment::Enrolment;
 use crate::error::{Error, Result, ensure};
+use crate::pseudonyms;
 use crate::store::{Store, TournamentId};
 use crate::views::{self, FarmStatus};
 
@@ -68,7 +69,10 @@ impl AdminService for Services {
         request: Request<v1::CreateTournamentRequest>,
     ) -> Reply<v1::CreateTournamentResponse> {
         let files = self.writer()?.files.clone();
-        let v1::CreateTournamentRequest { tournament, origin } = request.into_inner();
+        let v1::CreateTournamentRequest {
+            tournament,
+            mut origin,
+        } = request.into_inner();
         let admitting = self.read(move |store| {
             let (tournament, extras, enrolment) = admitted(store, tournament)?;
             if let Openings::Book { digest } = &tournament.openings {
@@ -82,9 +86,14 @@ impl AdminService for Services {
             enrolment.share_files(&files)?;
             Ok((tournament, extras, enrolment))
         });
-        let (tournament, extras, enrolment) = admitting.await?;
+        let (mut tournament, mut extras, enrolment) = admitting.await?;
         let (uuid, enrolled) = (uuid::Uuid::new_v4().to_string(), enrolment.message());
         let creating = self.change(move |dispatcher| {
+            if extras.pseudonyms {
+                let (store, origin) = (dispatcher.store(), origin.get_or_insert_default());
+                let is_upload = |number| enrolment.holds(number);
+                pseudonyms::assign(store, &mut tournament, &mut extras, origin, is_upload)?;
+            }
             let id = dispatcher.create(&uuid, tournament, extras, origin)?;
             enrolment.record(dispatcher.store(), id).map(|()| id)
         });

@@ -6,9 +6,9 @@ use matchfarm_proto::v1;
 
 use crate::entries::enrolment::Enrolment;
 use crate::error::Result;
-use crate::ladder;
 use crate::store::{Entrant, LoadedTournament, Store, TournamentHeader};
 use crate::views::{self, FarmStatus, Warnings};
+use crate::{ladder, pseudonyms};
 
 /// A larger draw is previewed without its list of matches.
 const PREVIEWED_ENCOUNTERS: usize = 100_000;
@@ -41,6 +41,8 @@ pub(super) fn preview(
     (mut definition, extras, enrolment): (Tournament, Extras, Enrolment),
     origin: v1::Origin,
 ) -> Result<v1::PreviewTournamentResponse> {
+    let pseudonym_warning =
+        pseudonyms::preview_warning(&definition, &extras, &origin, |it| enrolment.holds(it));
     let mut entrants: Vec<Entrant> = definition.brains.drain(..).map(Entrant::from).collect();
     ladder::copy_ratings(store, &definition, &origin, &mut entrants)?;
     let mut competition = LoadedTournament::new_competition(&definition, &entrants)?;
@@ -67,6 +69,7 @@ pub(super) fn preview(
         whole: origin.warnings,
         public: Vec::new(),
     };
+    warnings.whole.extend(pseudonym_warning);
     warnings.extend(loaded.competition.notes());
     let tuning = (loaded.header.tune()).map(|tune| views::tuning::message(&tune, &tune.start()));
     Ok(v1::PreviewTournamentResponse {

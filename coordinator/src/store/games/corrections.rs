@@ -147,6 +147,7 @@ impl Store {
                 action,
                 detail,
                 note,
+                public_note: None,
             })
         })
     }

@@ -9,3 +9,9 @@ CREATE TABLE set_aside_games (
     opening INTEGER NOT NULL
 ) STRICT;
 CREATE INDEX set_aside_games_by_seating ON set_aside_games (tournament, brains, opening);
+
+-- Students' brains are stored under these names. A row outlasts its tournaments, as the ladder does.
+CREATE TABLE pseudonyms (
+    name TEXT PRIMARY KEY,
+    real_name TEXT NOT NULL UNIQUE
+) STRICT;

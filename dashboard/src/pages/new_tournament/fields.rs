@@ -47,6 +47,7 @@ pub(crate) const PLAY: &[Field] = &[
     field("time", "Time", Optional("10s/move, or the referee's"), "Or 60+0.6, 40/300, nodes=5000, depth=6."),
     field("pace", "Pace", Prefilled("0ms"), "A wait after each move. 500ms suits spectators."),
     field("rank_by", "Rank by", Choice("automatic", &["points", "score"]), "Mean score suits poker and puzzles."),
+    field("pseudonyms", "Pseudonyms", Choice("no", &["yes"]), "Only admins see the students' real names."),
 ];
 
 #[rustfmt::skip]

@@ -25,6 +25,7 @@ pub(crate) use view::{brains, view};
 use crate::error::{PageError, PageResult};
 use crate::http::input::Query;
 use crate::links::Links;
+use crate::reads::Reads;
 use crate::rules::blocking;
 use crate::visitor::Visitor;
 
@@ -48,12 +49,16 @@ async fn fetch(admin: &Client, visitor: &Visitor, id: u64) -> PageResult<StoredG
 
 pub(crate) async fn page(
     State(admin): State<Client>,
+    reads: Reads,
     visitor: Visitor,
     Path(id): Path<u64>,
     Query(ReplayQuery { ply }): Query<ReplayQuery>,
 ) -> PageResult<Markup> {
     let stored = fetch(&admin, &visitor, id).await?;
-    let drawing = blocking(move || Ok(view(&stored, ply, Links::Served)?));
+    let names = reads
+        .real_names(Some(stored.tournament_id.to_string()))
+        .await?;
+    let drawing = blocking(move || Ok(view(&stored, ply, Links::WithRealNames(&names))?));
     Ok(drawing.await?.render(&visitor))
 }
 

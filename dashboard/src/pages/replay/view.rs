@@ -69,6 +69,9 @@ fn heading(stored: &StoredGame, played: &PlayedGame, links: Links<'_>) -> Markup
                 " · tournament "
                 a href=(tournament) { (stored.tournament_name) }
             }
+            @if let Links::WithRealNames(names) = links {
+                @if let Some(sentences) = names.who_is_who(stored) { p.muted { (sentences) } }
+            }
         }
         @for forfeit in forfeits(stored) {
             p.notice.bad.forfeit { (forfeit.sentence()) }

@@ -33,8 +33,11 @@ pub(crate) async fn page(
 ) -> PageResult<(StatusCode, Markup)> {
     // An error in the search, such as a mistyped name, is shown under the form so that it can be
     // corrected.
-    let (status, content) = match reads.games(search.clone().request()).await {
-        Ok(found) => (StatusCode::OK, results(&search, &found)),
+    let (status, content) = match reads.search(search.clone().request()).await {
+        Ok((found, names)) => (
+            StatusCode::OK,
+            results(&search, &found, Links::WithRealNames(&names)),
+        ),
         Err(PageError { status, message }) if status.is_client_error() => (
             status,
             html! { p.notice.bad.cause role="alert" { (message) } },
@@ -77,7 +80,7 @@ fn form(search: &Search) -> Markup {
     }
 }
 
-fn results(search: &Search, found: &BrowseGamesResponse) -> Markup {
+fn results(search: &Search, found: &BrowseGamesResponse, links: Links) -> Markup {
     let link = |before| search.resumed(before).link();
     let steps = [
         ("Newest", search.before.map(|_| link(None))),
@@ -86,7 +89,7 @@ fn results(search: &Search, found: &BrowseGamesResponse) -> Markup {
     html! {
         section.card {
             @if !found.games.is_empty() {
-                (table(&found.games, Links::Served))
+                (table(&found.games, links))
             } @else if found.next.is_some() {
                 p.empty { "None in this stretch of the archive. Older games may still match." }
             } @else if *search == Search::default() {

@@ -41,6 +41,8 @@ pub(crate) async fn page(
 ) -> PageResult<Markup> {
     let name = in_path.map(|path| path.0).or(choice.name);
     let name = name.ok_or_else(|| PageError::not_found("the ladder leads to each brain"))?;
+    let names = reads.real_names(None).await?;
+    let (name, shown) = (names.stored_name(&name), Links::WithRealNames(&names));
     let brain = reads.brain(name.clone()).await?;
     let search = Search {
         brain: Some(name.clone()),
@@ -57,15 +59,15 @@ pub(crate) async fn page(
     games.retain(|game| entered().any(|tournament| tournament.id == game.tournament_id));
     games.truncate(GAMES);
     let body = html! {
-        h1 { bdi { (name) } }
+        h1 { bdi { (names.both(&name)) } }
         (totals(&brain))
         div.cards.wide { @for history in &brain.histories { (rating(history)) } }
-        (opponents(&name, &brain.rivalries, choice.page.unwrap_or(1)))
+        (opponents(&name, &brain.rivalries, choice.page.unwrap_or(1), shown))
         (tournaments(&name, &brain, choice.tournaments.unwrap_or(1)))
         @if !games.is_empty() {
             section.card {
                 h2 { "Latest games" }
-                (archive::table(&games, Links::Served))
+                (archive::table(&games, shown))
                 p.caption { a href=(search.link()) { "All its games" } }
             }
         }
@@ -147,14 +149,14 @@ fn score_cells(score: Option<Score>, search: Search) -> Markup {
     }
 }
 
-fn opponents(name: &str, rivalries: &[Rivalry], page: u32) -> Markup {
+fn opponents(name: &str, rivalries: &[Rivalry], page: u32, shown: Links) -> Markup {
     let paging = Paging::new(page, OPPONENTS, rivalries.len());
     let has_games = rivalries.windows(2).any(|two| two[0].game != two[1].game);
     let table = html! {
         table {
             thead { tr { th { "Opponent" } @if has_games { th { "Game" } } (score_headings()) } }
             tbody { @for rivalry in &rivalries[paging.range()] { tr {
-                th scope="row" { (Links::Served.brain(&rivalry.opponent)) }
+                th scope="row" { (shown.brain(&rivalry.opponent)) }
                 @if has_games { td { (game_title(&rivalry.game)) } }
                 (score_cells(rivalry.score, Search {
                     brain: Some(name.to_owned()),

@@ -85,7 +85,13 @@ pub(crate) async fn page(
                 history_of: None,
             };
             let ratings = reads.ratings(request).await?;
-            table(ladder, &ratings, choice.page.unwrap_or(1))
+            let names = reads.real_names(None).await?;
+            table(
+                ladder,
+                &ratings,
+                choice.page.unwrap_or(1),
+                Links::WithRealNames(&names),
+            )
         }
     };
     let body = html! {
@@ -103,7 +109,7 @@ pub(crate) async fn page(
     Ok(Page::of_results("Ladder", body).render(&visitor))
 }
 
-fn table(ladder: &Ladder, ratings: &[Rating], page: u32) -> Markup {
+fn table(ladder: &Ladder, ratings: &[Rating], page: u32, shown: Links) -> Markup {
     let paging = Paging::new(page, PAGE, ratings.len());
     let rows = &ratings[paging.range()];
     let newcomer = matchfarm_core::tournament::ratings::ladder::Rating::default().rating;
@@ -116,7 +122,7 @@ fn table(ladder: &Ladder, ratings: &[Rating], page: u32) -> Markup {
             } }
             tbody { @for (place, row) in paging.range().zip(rows) { tr {
                 td.number.rank { (place + 1) }
-                th scope="row" { (Links::Served.brain(&row.brain)) }
+                th scope="row" { (shown.brain(&row.brain)) }
                 td.number.points { (format!("{:.0}", row.rating)) span.margin { (format!(" ±{:.0}", margin(row))) } }
                 td.chart { (scale.interval(row.rating, margin(row))) }
                 td.number.minor { (number(row.games)) }

@@ -3,6 +3,7 @@
 use axum::extract::{FromRef, FromRequestParts, Path};
 use axum::http::request::Parts;
 use axum::response::{IntoResponse, Redirect, Response};
+use matchfarm_client::real_names;
 use matchfarm_client::report::progress::games_text;
 use matchfarm_client::report::standings::Standings;
 use matchfarm_core::tournament::formats::is_handed_in;
@@ -131,7 +132,7 @@ pub(crate) async fn choose_brain(
                 select name="brain" required {
                     option value="" { "Choose…" }
                     @for standing in playing {
-                        option value=(standing.brain) { (standing.brain) }
+                        option value=(standing.brain) { (real_names::both(&standing.brain, standing.real_name.as_deref())) }
                     }
                 }
             }

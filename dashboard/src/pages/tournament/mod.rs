@@ -14,6 +14,7 @@ mod tuning;
 
 use axum::extract::{Path, State};
 use axum::response::Response;
+use matchfarm_client::real_names::RealNames;
 use matchfarm_core::tournament::formats;
 use maud::{Markup, html};
 use parking_lot::Mutex;
@@ -174,9 +175,25 @@ async fn region(
     section: Section,
     visitor: &Visitor,
 ) -> PageResult<Markup> {
-    let view = TournamentView::new(reads, summary, Links::Served, visitor);
+    let names = reads
+        .real_names(Some(summary.progress.id.to_string()))
+        .await?;
+    let view = TournamentView::new(reads, summary, Links::WithRealNames(&names), visitor);
     let source = (!summary.has_ended()).then(|| format!("/updates{}", view.link(section)));
     Ok(updates::region(source, view.section(section).await?))
+}
+
+/// Tells an entrant its pseudonym. It is outside the region, which all entrants share.
+async fn own_pseudonym(visitor: &Visitor, tournament: u64) -> PageResult<Markup> {
+    let Ok(entrant) = visitor.entrant() else {
+        return Ok(html! {});
+    };
+    let own = RealNames::fetch(&entrant.client, Some(tournament.to_string())).await?;
+    Ok(html! {
+        @for name in own.pseudonyms() {
+            p.notice #own-pseudonym { "You play here as " strong { (Links::Served.brain(name)) } ". Only you and the organisers know that." }
+        }
+    })
 }
 
 pub(crate) async fn page(
@@ -188,6 +205,7 @@ pub(crate) async fn page(
     let summary = reads.summary(&path.id).await?;
     let section = section_at(&path, pages)?;
     let body = region(&reads, &summary, section, &visitor).await?;
+    let body = html! { (own_pseudonym(&visitor, summary.progress.id).await?) (body) };
     let page = Page::of_results(&summary.progress.name, body).script("updates.js");
     let page = page.style("game.css").style("referee.css");
     Ok(page.script("live.js").render(&visitor))
