@@ -23,7 +23,9 @@ use self::game_rules::{perft, rules};
 use self::help::{completions, man};
 use self::operating::{backup, coordinator, remove, token, worker, workers};
 use self::records::{export, import, judge, rate};
-use self::results::{games, incidents, ratings, replay, rerun, sprt, standings, tables};
+use self::results::{
+    feedback, games, grades, incidents, ratings, replay, rerun, sprt, standings, tables,
+};
 use self::tournaments::{pause, resume, run, show, status, stop, tune, verify, watch};
 use crate::flags::NamedTournament;
 use crate::stand_in::{self, Tool};
@@ -55,6 +57,10 @@ pub enum Command {
     Games(games::Args),
     /// Show why games were forfeited
     Incidents(incidents::Args),
+    /// List each student's result, or fill it into a sheet for Moodle or Canvas
+    Grades(grades::Args),
+    /// Write a page of feedback for each student
+    Feedback(feedback::Args),
     /// Show the ladder, or one brain's history on it
     Ratings(ratings::Args),
     /// Fit Elo ratings to games that were played elsewhere
@@ -77,7 +83,7 @@ pub enum Command {
     Stop(NamedTournament),
     /// Take a brain out of a tournament and annul its games in the current stage
     Withdraw(correct::Withdraw),
-    /// Give a brain another program, which plays the current stage again
+    /// Give a brain another program, which plays the current stage again, or all of them
     Replace(replace::Args),
     /// Have a game, or all of a worker's games, played again
     Void(correct::Void),
@@ -163,6 +169,8 @@ impl Command {
             Self::Tables(args) => tables::run(args, global),
             Self::Games(args) => games::run(args, global),
             Self::Incidents(args) => incidents::run(args, global),
+            Self::Grades(args) => grades::run(args, global),
+            Self::Feedback(args) => feedback::run(args, global),
             Self::Ratings(args) => ratings::run(args, global),
             Self::Export(args) => export::run(args, global),
             Self::Import(args) => return import::run(args, global),

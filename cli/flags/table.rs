@@ -13,7 +13,7 @@ pub struct TableFlags {
     csv: bool,
     /// Print CSV with a byte-order mark, which Excel needs to read accents
     #[arg(long)]
-    bom: bool,
+    pub bom: bool,
 }
 
 impl TableFlags {

@@ -171,6 +171,8 @@
     ply = within(target);
     drawGame();
     drawControls();
+    // A replay inside a page of feedback has no address of its own.
+    if (location.protocol === "about:") return;
     // Browsers refuse a page that changes its address many times a second.
     addressTimer ??= setTimeout(() => {
       addressTimer = undefined;

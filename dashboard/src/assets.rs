@@ -20,6 +20,8 @@ pub(crate) const ASSETS: &[(&str, &str)] = &[
     asset!("board.css"),
     asset!("entries.css"),
     asset!("entries.js"),
+    asset!("feedback.css"),
+    asset!("framed.js"),
     asset!("game.css"),
     asset!("icon.svg"),
     asset!("live.js"),

@@ -36,6 +36,8 @@ mod widgets;
 
 pub use compat::plot;
 pub use http::hosts::Origin;
+#[doc(hidden)]
+pub use pages::grades::feedback::{FEEDBACK_TAG, Feedback};
 pub use pages::help::Manual;
 pub use pages::static_site::export_site;
 pub use site::{Serving, Site, SiteOptions};

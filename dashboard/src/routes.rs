@@ -1,10 +1,12 @@
 //! Every route of the dashboard and its handler. `docs/http.md` lists those that are promised.
 
 use axum::Router;
+use axum::extract::DefaultBodyLimit;
 use axum::http::{Method, StatusCode, Uri};
 use axum::middleware::from_extractor;
 use axum::response::Redirect;
 use axum::routing::{get, post};
+use matchfarm_client::report::grades::MOST_SHEET_BYTES;
 
 use crate::app::App;
 use crate::error::{PageError, PageResult};
@@ -14,7 +16,7 @@ use crate::http::upload::{UnpackLimits, body_limit};
 use crate::pages::results::{archive, brain, ladder, overview};
 use crate::pages::tournament::{self, controls, downloads};
 use crate::pages::{
-    api, entries, help, live_boards, metrics, new_tournament, play, replay, sign_in,
+    api, entries, grades, help, live_boards, metrics, new_tournament, play, replay, sign_in,
 };
 use crate::{assets, links};
 
@@ -23,6 +25,7 @@ pub(crate) fn router(app: App) -> Router {
     let access = app.access.clone();
     let new = get(new_tournament::submit::blank).post(new_tournament::submit::submit);
     let entry = get(entries::own::show).post(entries::own::submit);
+    let grades = get(grades::table::show).post(grades::sheet::submit);
     let routes = Router::new()
         .route("/", get(overview::page))
         .route("/updates", get(overview::stream))
@@ -50,6 +53,10 @@ pub(crate) fn router(app: App) -> Router {
         .route("/tournaments/{id}/resume", post(controls::resume))
         .route("/tournaments/{id}/stop", get(controls::confirm_stop).post(controls::stop))
         .route("/tournaments/{id}/withdraw", get(controls::choose_brain).post(controls::withdraw))
+        .route("/tournaments/{id}/grades", grades.layer(DefaultBodyLimit::max(MOST_SHEET_BYTES)))
+        .route("/tournaments/{id}/grades.csv", get(grades::downloads::csv))
+        .route("/tournaments/{id}/feedback", get(grades::downloads::page))
+        .route("/tournaments/{id}/feedback.zip", get(grades::downloads::all_pages))
         // Games, stored and live.
         .route("/games", get(archive::page))
         .route("/games/{id}", get(replay::page))

@@ -1,6 +1,8 @@
 //! Commands that show standings, games and ratings.
 
+pub(super) mod feedback;
 pub(super) mod games;
+pub(super) mod grades;
 pub(super) mod incidents;
 pub(super) mod ratings;
 pub(super) mod replay;

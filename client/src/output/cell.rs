@@ -66,7 +66,7 @@ impl Cell {
     }
 
     /// The CSV field. Text that a spreadsheet would run as a formula gets an apostrophe in front.
-    pub(super) fn csv(&self) -> Cow<'_, str> {
+    pub(crate) fn csv(&self) -> Cow<'_, str> {
         let field = safe_text(&self.plain);
         let is_formula =
             field.starts_with('\t') || field.trim_start().starts_with(['=', '+', '-', '@']);

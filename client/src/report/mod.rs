@@ -6,6 +6,8 @@ pub mod evaluation;
 pub mod forfeit;
 pub mod games;
 #[doc(hidden)]
+pub mod grades;
+#[doc(hidden)]
 pub mod head_to_head;
 #[doc(hidden)]
 pub mod openbench;

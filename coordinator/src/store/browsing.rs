@@ -16,6 +16,14 @@ pub(crate) struct IdRange {
 }
 
 impl Store {
+    /// The entrants of a game, by seat.
+    pub(crate) fn seated_brains(&self, game: u64) -> Result<Vec<u32>> {
+        self.column(
+            "SELECT brain FROM seats WHERE game = ? ORDER BY seat",
+            [game],
+        )
+    }
+
     /// Up to `most` games of a tournament that were stored after the game `after`, oldest first.
     pub(crate) fn games_after(&self, id: TournamentId, after: u64, most: u32) -> Result<Vec<u64>> {
         let sql = "SELECT id FROM games WHERE tournament = ? AND id > ? ORDER BY id LIMIT ?";

@@ -6,7 +6,7 @@ use matchfarm_core::input::list::named;
 use matchfarm_core::tournament::competition::Results;
 use matchfarm_proto::{TournamentState, v1};
 
-use super::{FarmStatus, class, progress_of, standings};
+use super::{FarmStatus, class, graded_games, progress_of, standings};
 use crate::error::Result;
 use crate::store::{LoadedTournament, Store};
 
@@ -114,7 +114,13 @@ pub(crate) fn grades(
         baselines.push(number);
         sheet.baselines.push(v1::Baseline { brain, pass });
     }
-    for (number, mut grade) in class::students(store, &loaded, &mut sheet.warnings)? {
+    let students = class::students(store, &loaded, &mut sheet.warnings)?;
+    let playing = students.iter().filter_map(|(number, _)| *number);
+    let games = match request.with_games {
+        true => graded_games::summaries(store, &loaded.header, playing, &baselines)?,
+        false => HashMap::new(),
+    };
+    for (number, mut grade) in students {
         let row = number.and_then(|number| row_of.get(loaded.name(number)));
         if let Some((number, &row)) = number.zip(row) {
             let results = loaded.competition.results_of(number);
@@ -125,6 +131,7 @@ pub(crate) fn grades(
                 false => verdict(&sheet.baselines, &grade.records),
             };
             grade.standing = Some(row.clone());
+            grade.games = games.get(&number).cloned();
         }
         sheet.grades.push(grade);
     }

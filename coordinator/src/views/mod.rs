@@ -5,6 +5,7 @@ mod archive;
 mod brain;
 mod class;
 mod games;
+mod graded_games;
 mod grades;
 mod llr_curves;
 pub(crate) mod masking;

@@ -2,6 +2,7 @@
 
 pub(crate) mod api;
 pub(crate) mod entries;
+pub(crate) mod grades;
 pub(crate) mod help;
 pub(crate) mod live_boards;
 pub(crate) mod metrics;

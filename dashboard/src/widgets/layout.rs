@@ -2,6 +2,7 @@
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
+use crate::assets::ASSETS;
 use crate::visitor::{Role, Visitor};
 
 /// The tag by which a later export recognises an exported page.
@@ -60,6 +61,31 @@ impl Page {
             header.site { a.brand href="index.html" { img src="assets/icon.svg" alt=""; "matchfarm" } }
         };
         self.frame("assets/", head, header)
+    }
+
+    /// Renders the page as one file that holds its styles and scripts, and may load nothing else.
+    /// `tag` goes at the start of its head.
+    pub(crate) fn render_alone(self, tag: &'static str) -> Markup {
+        let policy = "default-src 'none'; style-src 'unsafe-inline'; script-src 'unsafe-inline'; img-src data:";
+        let asset =
+            |name: &str| PreEscaped(ASSETS.iter().find(|it| it.0 == name).map_or("", |it| it.1));
+        html! {
+            (DOCTYPE)
+            html lang="en" {
+                head {
+                    meta charset="utf-8";
+                    (PreEscaped(tag))
+                    meta http-equiv="content-security-policy" content=(policy);
+                    meta name="viewport" content="width=device-width, initial-scale=1";
+                    title { (self.title) }
+                    @for name in &self.styles { style { (asset(name)) } }
+                }
+                body {
+                    main { (self.body) }
+                    @for name in &self.scripts { script { (asset(name)) } }
+                }
+            }
+        }
     }
 
     fn frame(self, assets: &str, head: Markup, header: Markup) -> Markup {

@@ -28,6 +28,8 @@ const PRINTING: &[&str] = &[
     "games 1 --csv",
     "games 1 --json",
     "incidents 1",
+    "grades 1",
+    "feedback 1 --out FRESH",
     "ratings",
     "audit 1",
     "workers",

@@ -3,3 +3,4 @@
 mod class;
 mod entrants;
 pub mod files;
+mod grades;

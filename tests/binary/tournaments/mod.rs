@@ -4,6 +4,7 @@ mod amending;
 mod books;
 mod corrections;
 mod engine_openings;
+mod from_start;
 mod making_books;
 mod matches;
 mod queue;

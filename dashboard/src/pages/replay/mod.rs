@@ -20,7 +20,7 @@ use matchfarm_proto::{Client, required};
 use maud::Markup;
 use serde::Deserialize;
 
-pub(crate) use view::{brains, view};
+pub(crate) use view::{bare, brains, view};
 
 use crate::error::{PageError, PageResult};
 use crate::http::input::Query;

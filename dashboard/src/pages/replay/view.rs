@@ -1,5 +1,7 @@
 //! Renders the page of a stored game, for the dashboard and for exported sites.
 
+use std::collections::HashMap;
+
 use anyhow::Context;
 use matchfarm_client::report::forfeit::forfeits;
 use matchfarm_proto::v1::{PlayedGame, StoredGame};
@@ -34,6 +36,27 @@ pub(crate) fn view(
     ply: Option<usize>,
     links: Links<'_>,
 ) -> anyhow::Result<Page> {
+    page_around(stored, ply, links, |played, replay| {
+        html! { (heading(stored, played, links)) (replay) (dialogues(stored, played)) }
+    })
+}
+
+/// The replay alone, without links, causes or logs.
+pub(crate) fn bare(stored: &StoredGame) -> anyhow::Result<Page> {
+    page_around(
+        stored,
+        None,
+        Links::Exported(&HashMap::new()),
+        |_, replay| replay,
+    )
+}
+
+fn page_around(
+    stored: &StoredGame,
+    ply: Option<usize>,
+    links: Links<'_>,
+    body: impl FnOnce(&PlayedGame, Markup) -> Markup,
+) -> anyhow::Result<Page> {
     let played = stored.played.as_ref().context("the game has no moves")?;
     let (replay, styles): (_, &[_]) = match played.referee_game.as_deref() {
         Some(game) => {
@@ -51,8 +74,7 @@ pub(crate) fn view(
             (board::render(stored, played, ply, links)?, styles)
         }
     };
-    let body = html! { (heading(stored, played, links)) (replay) (dialogues(stored, played)) };
-    let page = Page::new(title(stored), body).script("replay.js");
+    let page = Page::new(title(stored), body(played, replay)).script("replay.js");
     Ok(styles.iter().fold(page, |page, name| page.style(name)))
 }
 

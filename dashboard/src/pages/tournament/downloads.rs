@@ -18,7 +18,7 @@ use crate::http::client_address::ClientAddress;
 use crate::http::downloads::{Downloads, Encoder};
 use crate::reads::Reads;
 
-fn attachment(progress: &Progress, ending: &str, kind: &str, body: Body) -> Response {
+pub(crate) fn attachment(progress: &Progress, ending: &str, kind: &str, body: Body) -> Response {
     let safe = |c: char| if c.is_ascii_alphanumeric() { c } else { '-' };
     let name: String = progress.name.chars().take(60).map(safe).collect();
     let name = format!("{}-{}", progress.id, name.trim_matches('-'));

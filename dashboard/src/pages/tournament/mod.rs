@@ -97,6 +97,7 @@ impl<'a> TournamentView<'a> {
                 let progress = &self.summary.progress;
                 controls = html! {
                     (controls::buttons(progress, &standings.rows, self.visitor))
+                    (crate::pages::grades::table::link(progress, self.visitor))
                     (controls::open_for_play_link(progress, self.visitor))
                 };
                 let table = self.standings(&standings, page);

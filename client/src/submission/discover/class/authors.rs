@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use matchfarm_core::brains::executable::{Header, is_library};
+use matchfarm_proto::v1::Author;
 
 use super::course_site::{CourseSite, CourseSiteKind};
 use super::listing::{DirectoryEntry, EntryKind};
@@ -14,6 +15,8 @@ pub(crate) struct StudentSubmission {
     /// A longer name, which tells two students with the same name apart.
     pub full_name: String,
     pub parts: Vec<SubmittedEntry>,
+    /// Empty unless it came from a course site.
+    pub authors: Vec<Author>,
 }
 
 pub(crate) struct SubmittedEntry {
@@ -28,7 +31,7 @@ pub(crate) struct SubmittedEntry {
 /// `authors` maps an entry to its student if the entry's name does not say, as with Gradescope.
 pub(crate) fn group_by_author(
     entries: Vec<DirectoryEntry>,
-    authors: &HashMap<String, String>,
+    authors: &HashMap<String, Vec<Author>>,
     takes_any_file: bool,
 ) -> (Vec<StudentSubmission>, Vec<String>) {
     let site = CourseSite::of(entries.iter().map(|entry| &*entry.name));
@@ -40,13 +43,20 @@ pub(crate) fn group_by_author(
     for entry in entries {
         let is_folder = matches!(entry.kind, EntryKind::Folder);
         let (file, mut upload) = (entry.name.clone(), None);
+        let mut own_authors = authors.get(&file).cloned().unwrap_or_default();
+        let team = Vec::from_iter(own_authors.iter().map(|it| &*it.name)).join(" & ");
         let (name, full_name, path) = match site.as_ref().and_then(|site| site.read(&file)) {
             _ if matches!(entry.kind, EntryKind::NeverShipped) => {
                 ignored.push(file);
                 continue;
             }
             Some(download) => {
-                let student = authors.get(&file).map_or(download.student, String::as_str);
+                let student = if team.is_empty() {
+                    download.student
+                } else {
+                    &team
+                };
+                own_authors.extend(team.is_empty().then(|| download.author()));
                 let full_name = format!("{student} {}", download.number);
                 if let CourseSiteKind::Canvas(number) = download.kind {
                     upload = Some(number);
@@ -80,11 +90,16 @@ pub(crate) fn group_by_author(
             upload,
         };
         match submissions.get_mut(index) {
-            Some(work) => work.parts.push(part),
+            Some(work) => {
+                work.parts.push(part);
+                let authors = work.authors.iter_mut().zip(own_authors);
+                authors.for_each(|(known, again)| known.late |= again.late);
+            }
             None => submissions.push(StudentSubmission {
                 name: name.to_owned(),
                 full_name,
                 parts: vec![part],
+                authors: own_authors,
             }),
         }
     }

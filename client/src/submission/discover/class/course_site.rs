@@ -2,6 +2,9 @@
 
 use std::collections::HashSet;
 
+use matchfarm_core::input::text::normal_name;
+use matchfarm_proto::v1::{Author, Setting};
+
 use super::gradescope;
 
 /// The parts of the name that a course site gave a file or folder.
@@ -13,6 +16,32 @@ pub(crate) struct DownloadName<'a> {
     /// The student's own name for the file. It is empty for a folder of their files.
     pub file: &'a str,
     pub kind: CourseSiteKind,
+    /// Only Canvas says so in a name.
+    pub is_late: bool,
+}
+
+impl DownloadName<'_> {
+    /// The student, with their ID under the heading that it has in the site's own sheets.
+    pub(crate) fn author(&self) -> Author {
+        let (heading, id) = match self.kind {
+            CourseSiteKind::Moodle => ("Identifier", self.number),
+            CourseSiteKind::Blackboard => ("Username", self.student),
+            CourseSiteKind::Canvas(_) if self.number.is_empty() => {
+                ("Anonymous ID", self.student.trim_start_matches("anon_"))
+            }
+            CourseSiteKind::Canvas(_) => ("ID", self.number),
+            CourseSiteKind::Gradescope => ("Submission ID", self.number),
+        };
+        let id = (!id.is_empty()).then(|| Setting {
+            name: heading.to_owned(),
+            value: id.to_owned(),
+        });
+        Author {
+            name: normal_name(self.student),
+            ids: id.into_iter().collect(),
+            late: self.is_late,
+        }
+    }
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -78,6 +107,7 @@ fn moodle(name: &str) -> Option<DownloadName<'_>> {
         number,
         file,
         kind: CourseSiteKind::Moodle,
+        is_late: false,
     })
 }
 
@@ -89,6 +119,7 @@ fn blackboard<'a>(name: &'a str, task: &str) -> Option<DownloadName<'a>> {
         number: "",
         file: file.strip_prefix('_').unwrap_or(file),
         kind: CourseSiteKind::Blackboard,
+        is_late: false,
     })
 }
 
@@ -100,10 +131,16 @@ fn attempt(name: &str) -> Option<(&str, &str)> {
     (is_timed && owner.contains('_')).then_some((owner, file))
 }
 
+/// Whether `text` begins with Canvas's mark of a late submission, and the rest of it.
+fn late_mark(text: &str) -> (bool, &str) {
+    let rest = text.strip_prefix("LATE_").or(text.strip_prefix("late_"));
+    (rest.is_some(), rest.unwrap_or(text))
+}
+
 /// `lastfirst_123_45678_bot.py`, with `LATE_` before the numbers if it was.
 fn canvas(name: &str) -> Option<DownloadName<'_>> {
     let (student, rest) = name.split_once('_')?;
-    let rest = (rest.strip_prefix("LATE_").or(rest.strip_prefix("late_"))).unwrap_or(rest);
+    let (is_late, rest) = late_mark(rest);
     let (number, rest) = rest.split_once('_')?;
     let (upload, file) = rest.split_once('_')?;
     (is_number(number, 2) && is_number(upload, 5)).then_some(DownloadName {
@@ -111,13 +148,14 @@ fn canvas(name: &str) -> Option<DownloadName<'_>> {
         number,
         file,
         kind: CourseSiteKind::Canvas(upload.parse().ok()?),
+        is_late,
     })
 }
 
 /// `anon_a1B2c_45678_bot.py`, with `LATE_` before it if it was. The student is `anon_a1B2c`.
 fn anonymous_canvas(name: &str) -> Option<DownloadName<'_>> {
     const PREFIX: &str = "anon_";
-    let name = (name.strip_prefix("LATE_").or(name.strip_prefix("late_"))).unwrap_or(name);
+    let (is_late, name) = late_mark(name);
     let (id, rest) = name.strip_prefix(PREFIX)?.split_once('_')?;
     let (upload, file) = rest.split_once('_')?;
     Some(DownloadName {
@@ -125,6 +163,7 @@ fn anonymous_canvas(name: &str) -> Option<DownloadName<'_>> {
         number: "",
         file,
         kind: CourseSiteKind::Canvas(upload.parse().ok()?),
+        is_late,
     })
 }
 
@@ -135,6 +174,7 @@ fn gradescope(name: &str) -> Option<DownloadName<'_>> {
         number: gradescope::number(name)?,
         file: "",
         kind: CourseSiteKind::Gradescope,
+        is_late: false,
     })
 }
 

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
-use matchfarm_proto::v1::BrainOrigin;
+use matchfarm_proto::v1::{Author, BrainOrigin};
 
 use crate::settings::Setting;
 use crate::submission::describe::{Description, FILE};
@@ -75,6 +75,7 @@ impl BrainCollector<'_> {
             let own = directory.join(&work.parts[0].entry.name);
             self.findings.origin = BrainOrigin {
                 path: path_text(if own.exists() { &own } else { &directory }),
+                authors: work.authors.clone(),
                 ..class.clone()
             };
             let mut description = shared.clone();
@@ -126,7 +127,7 @@ impl BrainCollector<'_> {
         &mut self,
         entries: &[DirectoryEntry],
         shown: &Path,
-    ) -> Result<HashMap<String, String>> {
+    ) -> Result<HashMap<String, Vec<Author>>> {
         let metadata = entries.iter().find(|it| it.name == gradescope::METADATA);
         let stored = metadata.map(|it| it.stored(&mut self.files)).transpose()?;
         let Some(stored) = stored.flatten() else {
