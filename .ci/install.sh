@@ -33,6 +33,9 @@ fi
 
 python3 -m venv "$venv"
 "$venv/bin/pip" install --quiet --requirement .ci/requirements.txt
+# The test of examples/course fetches its packages from this folder.
+"$venv/bin/pip" download --quiet --only-binary=:all: --dest "$venv/wheels" \
+  --requirement examples/course/python/requirements.txt
 micromamba create --quiet --yes --prefix "$conda" --channel conda-forge \
   buf docker-compose etcd grpcurl kubernetes-client kubernetes-server \
   dotnet-sdk=8 go-nocgo

@@ -6,7 +6,7 @@ use std::time::Duration;
 use matchfarm_client::error::bad_input;
 use matchfarm_client::output;
 use matchfarm_client::referee::{self, LoadedGame};
-use matchfarm_client::submission::{self, RunsOn};
+use matchfarm_client::submission::{self, CourseFlags, RunsOn};
 use matchfarm_client::tournament_file::review_one_brain;
 use matchfarm_core::brains::brain::{Brain, LineEnding, ProtocolKind, Source};
 use matchfarm_core::brains::protocols;
@@ -43,6 +43,8 @@ pub struct BrainFlags {
     /// How lines to the brain end [default: lf]
     #[arg(long, value_name = "lf|crlf", value_parser = choice::<LineEnding>)]
     line_ending: Option<LineEnding>,
+    #[command(flatten)]
+    course: CourseFlags,
     /// How many games will be played at once.
     #[arg(skip = 1usize)]
     pub slots: usize,
@@ -121,8 +123,7 @@ impl BrainFlags {
         let mut benches = Vec::new();
         for typed in typed {
             let mut own = review_one_brain(typed, options)?;
-            let (mut brain, files) =
-                submission::one_brain(RunsOn::HERE, typed, game, self.protocol, options)?;
+            let (mut brain, files) = self.course.one_brain(typed, game, self.protocol, options)?;
             brain.line_ending = self.line_ending.or(brain.line_ending);
             protocols::admit(&brain, game, conditions, has_opening).map_err(bad_input)?;
             own.extend(self.without_effect(&brain, game, conditions));

@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use anyhow::{Context, Result, bail};
 use matchfarm_core::brains::brain::Brain;
 use matchfarm_core::rules::games::stored;
-use matchfarm_proto::{Client, required, v1};
+use matchfarm_proto::{Client, WorkerState, required, v1};
 use tokio::task::JoinSet;
 
 use crate::submission::{Content, LocalFiles};
@@ -14,6 +14,17 @@ use crate::submission::{Content, LocalFiles};
 const DIGESTS_AT_ONCE: usize = 10_000;
 /// Each upload waits for the coordinator's disk, so many small files go faster side by side.
 const UPLOADS_AT_ONCE: usize = 8;
+
+/// The platforms and Pythons of the workers that are online, which decide what is worth shipping.
+#[doc(hidden)]
+pub async fn connected_platforms(client: &Client) -> Result<Vec<String>> {
+    let request = v1::ListWorkersRequest::default();
+    let response = client.results().list_workers(request).await?;
+    let workers = response.into_inner().workers.into_iter();
+    let online = workers.filter(|worker| worker.state() == Some(WorkerState::Online));
+    let named = online.flat_map(|worker| worker.platforms.into_iter().chain(worker.python));
+    Ok(named.collect())
+}
 
 /// Uploads the files that the coordinator does not have yet.
 pub async fn upload(client: &Client, files: &LocalFiles) -> Result<()> {

@@ -10,6 +10,7 @@ use std::time::Duration;
 use serde::{Deserialize, Serialize};
 
 use crate::commit::Commit;
+use crate::coursework::Coursework;
 
 use crate::tournament::tuning::Parameter;
 
@@ -30,6 +31,7 @@ pub struct Extras {
     /// A pause before each game of a slot but its first.
     pub wait: Duration,
     pub syzygy_rule: SyzygyRule,
+    pub coursework: Coursework,
     /// The options that the format `spsa` tunes.
     pub parameters: Vec<Parameter>,
     /// Students play under pseudonyms.
@@ -144,6 +146,7 @@ impl Extras {
         played
             != Self {
                 level,
+                coursework: self.coursework.clone(),
                 repeat: self.repeat,
                 own_openings: self.own_openings,
                 pseudonyms: self.pseudonyms,

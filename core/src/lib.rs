@@ -110,6 +110,8 @@ pub mod brains;
 pub mod commit;
 mod compat;
 #[doc(hidden)]
+pub mod coursework;
+#[doc(hidden)]
 pub mod extras;
 pub mod input;
 pub mod key;

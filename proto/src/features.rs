@@ -36,6 +36,8 @@ pub enum Feature {
     /// Follows a tournament's `Extras`. A worker without it is never given a game that depends on
     /// them.
     Extras,
+    /// Installs a course's packages. A worker without it is never given a brain that has them.
+    Wheels,
     /// Calls dialled-in brains through the coordinator. A worker without it is never given one.
     DialIn,
 }

@@ -287,6 +287,14 @@ impl Redact for v1::Conditions {
 
 impl Redact for v1::Extras {
     fn redact(&mut self) {
+        for harness in self.coursework.iter_mut().flat_map(|it| &mut it.harnesses) {
+            *harness = v1::Harness {
+                module: std::mem::take(&mut harness.module),
+                protocol: std::mem::take(&mut harness.protocol),
+                for_entrants: harness.for_entrants,
+                ..v1::Harness::default()
+            };
+        }
         for brain in self.brains.values_mut() {
             // Like a command, these lines may hold paths or a licence key anywhere.
             brain.init.clear();

@@ -50,7 +50,8 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         let tournament = args.named.tournament.clone();
         let request = GetTournamentRequest { tournament };
         let stored = client.admin().get_tournament(request).await?.into_inner();
-        let tournament = Tournament::try_from(required(stored.tournament, "tournament")?)?;
+        let (tournament, extras) = required(stored.tournament, "tournament")?.into_parts()?;
+        let course = &extras.coursework;
         let names = RealNames::fetch(client, Some(stored.id.to_string())).await?;
         let old = find_brain(&tournament, &names.stored_name(&args.brain))?;
         let game = games::parse(&tournament.conditions.game)?;
@@ -61,6 +62,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         let lost_build = lost_build(&origin, old, &args.new);
         let is_known = class.is_some();
         let class = class.or_else(|| ClassSettings::inferred(brains, old));
+        let model = class.as_ref().and_then(|it| it.model).unwrap_or(old);
         let runs_on = if farm::has_standing_coordinator(global)? {
             RunsOn::Farm
         } else {
@@ -73,14 +75,32 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
             Some(class) => !args.standalone && class.takes(&args.new)?,
             None => false,
         };
-        let (mut new, files) = match class.as_ref().filter(|_| joins_class) {
-            Some(class) => {
+        let harnessed = match args.standalone {
+            true => None,
+            false => {
+                submission::under_stored_harness(runs_on, &args.new, &*game, course, Some(model))?
+            }
+        };
+        let lost_harness = course
+            .harness_of(model)
+            .filter(|_| harnessed.is_none() && !args.standalone);
+        let lost_harness = lost_harness.map(|_| {
+            format!(
+                "{} now runs without the harness; that is only for a source file, archive or \
+                 folder that is named alone",
+                old.name
+            )
+        });
+        let is_harnessed = harnessed.is_some();
+        let (mut new, files) = match (harnessed, class.as_ref().filter(|_| joins_class)) {
+            (Some(packed), _) => packed,
+            (None, Some(class)) => {
                 let harness = class.download_harness(client).await?;
                 let (named, protocol) =
                     ((&*old.name, &*args.new), protocol.unwrap_or(old.protocol));
                 class.submission(runs_on, named, &*game, protocol, harness.path())?
             }
-            None => submission::one_brain(runs_on, &args.new, &*game, protocol, &[])?,
+            (None, None) => submission::one_brain(runs_on, &args.new, &*game, protocol, &[])?,
         };
         new.protocol = args.protocol.unwrap_or(new.protocol);
 
@@ -91,7 +111,8 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         origin.warnings = files.warnings().to_vec();
         let class_settings = class.as_ref().and_then(ClassSettings::settings);
         let warning = match (class_settings, joins_class) {
-            _ if args.standalone => None,
+            _ if args.standalone || is_harnessed => None,
+            _ if lost_harness.is_some() => lost_harness,
             (Some(settings), true) if !is_known => Some(format!(
                 "{} runs under the {settings}, which seems to be its class's harness; \
                  --standalone runs it by itself",
@@ -112,8 +133,8 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         }
         // A broken submission was stored without its class's options and variables, so they come
         // from a classmate.
-        let model = class.as_ref().and_then(|it| it.model).unwrap_or(old);
-        let new = inherit_settings(old, model, new, joins_class);
+        let mut new = inherit_settings(old, model, new, joins_class || is_harnessed);
+        course.supply(&mut new);
         let correction = match args.from_start {
             true => Correction::ReplaceFromStart((&new).into()),
             false => Correction::ReplaceBrain((&new).into()),

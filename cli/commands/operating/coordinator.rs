@@ -59,6 +59,9 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     listen::resolve(&args.listen)?;
     args.web.as_deref().map(WebFlags::check).transpose()?;
     settings.iter().try_for_each(|it| it.check(global))?;
+    if settings.is_some() {
+        matchfarm_worker::program::identify_python();
+    }
     if let Some((chain, key)) = &certificate {
         existing(chain).and(existing(key))?;
         Identity::of(&folder, certificate.as_ref())?;

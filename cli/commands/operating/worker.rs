@@ -49,6 +49,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     };
     settings.check(global)?;
     args.flags.require_cache(global)?;
+    matchfarm_worker::program::identify_python();
     crate::block_on(async {
         let mut quit = os::quit_signal()?;
         let mut interrupts = Interrupts::catch()?;

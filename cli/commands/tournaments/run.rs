@@ -9,8 +9,8 @@ use matchfarm_client::submission::RunsOn;
 use matchfarm_client::tournament_file::{Loaded, PackedTournament, TournamentArgs};
 use matchfarm_client::{output, upload};
 use matchfarm_core::tournament::Tournament;
-use matchfarm_proto::v1::{self, CreateTournamentRequest, ListWorkersRequest, Origin, Progress};
-use matchfarm_proto::{Client, WorkerState, required};
+use matchfarm_proto::v1::{self, CreateTournamentRequest, Origin, Progress};
+use matchfarm_proto::{Client, required};
 
 use crate::farm::{self, Need, admission};
 use crate::flags::{TableFlags, WorkerFlags};
@@ -165,11 +165,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
 
 fn connected_platforms(global: &Global) -> anyhow::Result<Vec<String>> {
     farm::with_client(global, Need::Read, async |client| {
-        let request = ListWorkersRequest::default();
-        let response = client.results().list_workers(request).await?;
-        let workers = response.into_inner().workers.into_iter();
-        let online = workers.filter(|worker| worker.state() == Some(WorkerState::Online));
-        Ok(online.flat_map(|worker| worker.platforms).collect())
+        upload::connected_platforms(client).await
     })
 }
 

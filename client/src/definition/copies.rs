@@ -10,6 +10,7 @@ use matchfarm_core::tournament::Openings;
 use matchfarm_proto::Client;
 
 use super::Definition;
+use super::keys::own_files;
 use super::sources::{BookPath, Sources};
 use crate::download::download;
 use crate::error::bad_input;
@@ -88,7 +89,7 @@ pub async fn write_folder(
     let mut sources = Sources::default();
     for (number, brain) in (1..).zip(&definition.tournament.brains) {
         let mut paths = Vec::new();
-        for file in brain.files() {
+        for file in own_files(brain) {
             let path = format!("{FILES}/{number}-{}/{}", file_name(&brain.name), file.path);
             paths.push(copier.copy(&file.digest, path, file.executable).await?);
         }

@@ -100,6 +100,7 @@ impl Definition {
         let identity = identity.cloned().unwrap_or_default();
         let origin = self.origin.brains.get(&brain.name);
         let extras = self.extras.of_brain(&brain.name);
+        let harness = self.extras.coursework.harness_of(brain);
         let mut described = keys(json!({ "name": brain.name }));
         described.extend((identity.real_name.iter()).map(|it| ("real_name".into(), json!(it))));
         described.extend(commits::fields(extras.commit.as_ref()));
@@ -117,6 +118,8 @@ impl Definition {
             "engine_digest": identity.engine_digest,
             "seed_rating": identity.seed_rating,
             "path": origin.and_then(|it| it.path.as_ref()),
+            "harness": harness.and_then(|it| it.source.as_ref()),
+            "module": harness.map(|it| &it.module),
             "choice": origin.and_then(|it| it.choice.as_ref()),
         })));
         described
@@ -187,7 +190,10 @@ impl Definition {
         if described["engine_digest"] == described["digest"] {
             described["engine_digest"] = Value::Null;
         }
-        described.insert("files".into(), json!(file_lines(brain.files())));
+        described.insert(
+            "files".into(),
+            json!(file_lines(&Vec::from_iter(keys::own_files(brain).cloned()))),
+        );
         let set = described.iter().filter(|(key, value)| is_set(key, value));
         set.map(|(key, value)| fact(key, value)).collect()
     }

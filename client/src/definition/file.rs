@@ -161,7 +161,7 @@ impl Definition {
             Source::Program(_) => {
                 let identity = self.identities.get(&brain.name);
                 let installed = identity.and_then(|it| it.engine_digest.as_ref());
-                let files = brain.files().iter().zip(paths).map(|(file, from)| {
+                let files = keys::own_files(brain).zip(paths).map(|(file, from)| {
                     json!({
                         "path": file.path,
                         "from": from.to_string_lossy(),
@@ -169,6 +169,11 @@ impl Definition {
                         "digest": file.digest,
                     })
                 });
+                if let Some(harness) = self.extras.coursework.harness_of(brain) {
+                    let own = harness.program.files.iter().map(|file| &*file.path);
+                    table.insert("harness".into(), own.collect());
+                    table.insert("module".into(), json!(harness.module));
+                }
                 table.insert("digest".into(), json!(installed));
                 table.insert("files".into(), files.collect());
             }

@@ -1,6 +1,7 @@
 //! Maps a stored tournament to the keys of a tournament file. A key that is not set is null.
 
-use matchfarm_core::brains::brain::{Brain, Source};
+use matchfarm_core::brains::brain::{Brain, ShippedFile, Source};
+use matchfarm_core::coursework::{Packages, is_wheel};
 use matchfarm_core::extras::{BrainExtras, Extras, SyzygyRule};
 use matchfarm_core::input::units::duration_text;
 use matchfarm_core::rules::games;
@@ -49,6 +50,7 @@ pub(super) fn of_tournament(tournament: &Tournament, extras: &Extras, book: Keys
     };
     let seats = games::parse(&conditions.game).map_or(2, |game| game.seats());
     let parameters = Vec::from_iter(extras.parameters.iter().map(|it| it.line()));
+    let packages = extras.coursework.packages.as_ref();
     let (format, alternate) = (&tournament.format, tournament.alternate);
     keys(json!({
         "name": tournament.name,
@@ -78,6 +80,8 @@ pub(super) fn of_tournament(tournament: &Tournament, extras: &Extras, book: Keys
         "wait": (!extras.wait.is_zero()).then(|| duration_text(extras.wait)),
         "level": (extras.level != 0).then_some(extras.level),
         "parameters": (!parameters.is_empty()).then_some(parameters),
+        "requirements": packages.map(Packages::pins),
+        "python": packages.map(Packages::pythons),
         "scale_nps": extras.scale_nps,
         "keep_pv": extras.keep_pv.then_some(true),
     }))
@@ -95,6 +99,11 @@ pub(super) fn typed(text: &str) -> Value {
     let value = number.or_else(|| text.parse::<bool>().ok().map(Value::from));
     let exact = value.filter(|value| value.to_string().as_str() == text);
     exact.unwrap_or_else(|| text.into())
+}
+
+/// A brain's files, without the course's packages, for which `requirements` stands.
+pub(super) fn own_files(brain: &Brain) -> impl Iterator<Item = &ShippedFile> {
+    brain.files().iter().filter(|file| !is_wheel(&file.path))
 }
 
 /// A brain's keys, without its files. Values that were redacted for a non-admin are null.

@@ -10,6 +10,7 @@ use matchfarm_core::tournament::Openings;
 use matchfarm_proto::data_folder;
 
 use super::Definition;
+use super::keys::own_files;
 use crate::output::count;
 use crate::submission::digest_of;
 use crate::tournament_file::book::{self, BookRequest};
@@ -156,7 +157,7 @@ impl Sources {
         let mut sources = Self::default();
         for brain in &definition.tournament.brains {
             let is_from_git = definition.recipe_of(brain).is_some();
-            let files = brain.files().iter().filter(|_| !is_from_git);
+            let files = own_files(brain).filter(|_| !is_from_git);
             let paths = files.map(|file| search.file(brain, file));
             sources.files.push(paths.collect());
         }

@@ -24,7 +24,7 @@ pub(crate) fn lost_values(settings: &[Setting]) -> Vec<LostValue> {
             "options" => given.extend(entries().map(|it| (key, it.key.to_ascii_lowercase(), it))),
             "env" | "seed_ratings" => given.extend(entries().map(|it| (key, it.key.clone(), it))),
             // A form gives one setting for each line.
-            "parameters" if setting.place.is_untrusted() => {}
+            "parameters" | "requirements" if setting.place.is_untrusted() => {}
             _ => given.push((key, String::new(), setting.clone())),
         }
     }

@@ -28,11 +28,16 @@ pub(crate) use self::files::local_files::digest_of;
 pub use self::files::local_files::{Content, LocalFiles};
 pub(crate) use self::pack::BrainCollector;
 pub use self::pack::RunsOn;
+pub(crate) use self::pack::coursework::requirements::Requirements;
+#[doc(hidden)]
+pub use self::pack::coursework::{CourseFlags, under_stored_harness};
 pub use self::pack::one_brain::one_brain;
 pub(crate) use self::pack::referee::{RefereeFiles, RefereeInput, is_codingame_jar};
 #[doc(hidden)]
 pub use self::pack::replacement::ClassSettings;
 pub use self::pack::sources::upload::uploaded_brain;
+#[doc(hidden)]
+pub use self::pack::sources::upload::uploaded_work;
 pub use crate::compat::Description;
 pub use crate::compat::{Allowance, Reach, Remarks};
 #[doc(hidden)]

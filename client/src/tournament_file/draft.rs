@@ -4,7 +4,9 @@ use std::collections::{HashMap, HashSet};
 use std::path::Path;
 
 use anyhow::Result;
+use matchfarm_core::brains::brain::Brain;
 use matchfarm_core::brains::protocols;
+use matchfarm_core::coursework::Wheel;
 use matchfarm_core::extras::Extras;
 use matchfarm_core::input::{suggest, syzygy};
 use matchfarm_core::limits::MAX_NAME;
@@ -25,7 +27,7 @@ use crate::error::{self, why_missing};
 use crate::settings::{Place, Setting};
 use crate::submission::describe::Description;
 use crate::submission::{
-    BrainCollector, Diagnostics, LocalFiles, PinnedBrain, RunsOn, describe_brain,
+    BrainCollector, Diagnostics, LocalFiles, PinnedBrain, Requirements, RunsOn, describe_brain,
 };
 
 /// Random seeds stay below this, so that programs which read JSON numbers as floats keep them
@@ -36,6 +38,7 @@ pub(crate) struct TournamentDraft {
     pub tournament: Tournament,
     pub extras: Extras,
     pub tuning: TuningDraft,
+    pub requirements: Requirements,
     pub origin: Origin,
     pub game: Option<GameSetting>,
     pub rank_by: Option<&'static str>,
@@ -46,7 +49,7 @@ pub(crate) struct TournamentDraft {
     /// A form's brains. They come after `brains`, and `every_brain` has already been applied to
     /// them.
     pub described: Vec<BrainEntry>,
-    /// The platforms of a farm's connected workers. Empty if they are not known.
+    /// The platforms and Pythons of a farm's connected workers. Empty if they are not known.
     pub platforms: Vec<String>,
     /// Where each key was last set.
     pub places: HashMap<&'static str, Place>,
@@ -68,6 +71,7 @@ impl TournamentDraft {
             tournament: Tournament::new(name, Conditions::new(""), Vec::new(), seed),
             extras: Extras::default(),
             tuning: TuningDraft::default(),
+            requirements: Requirements::default(),
             origin: Origin::default(),
             game: None,
             rank_by: None,
@@ -166,9 +170,13 @@ impl TournamentDraft {
 
         let has_openings = openings.is_some() && !swap2;
         let conditions = &tournament.conditions;
+        let mut wheels = LocalFiles::default();
+        let packages =
+            (self.requirements).fetch(runs_on, &self.platforms, &mut wheels, diagnostics)?;
         let mut collector =
             BrainCollector::new(&*game, conditions, has_openings, runs_on, diagnostics);
         collector.platforms = &self.platforms;
+        collector.course.packages = packages;
         collector.keep_out_referee(&loaded.files);
         let mut described = Vec::new();
         for entry in entries {
@@ -181,9 +189,19 @@ impl TournamentDraft {
                 }
                 None => tournament.entrants = Some(description.for_entrants(before)),
             }
+            if description.entrants {
+                collector.add_harness(&description, place)?;
+            }
             described.push((description, before..collector.count()));
         }
+        self.extras.coursework = collector.course.clone();
         let (brains, mut files) = collector.finish()?;
+        files.absorb(&wheels);
+        let has_wheels = |brain: &Brain| Wheel::among(brain.files()).next().is_some();
+        let may_grow = tournament.entrants.is_some() || tournament.format.starts_with("league");
+        if !wheels.is_empty() && !may_grow && !brains.iter().any(has_wheels) {
+            diagnostics.warn("requirements has no effect, since no brain is in Python".to_owned());
+        }
         files.absorb(&loaded.files);
         for (description, numbers) in &described {
             for brain in &brains[numbers.clone()] {

@@ -28,6 +28,7 @@ pub struct FormField {
 pub struct FormBrain {
     pub label: String,
     pub settings: Vec<(&'static str, String)>,
+    /// The brain's file. For `entrants`, it is the harness.
     pub upload: Option<UploadedFile>,
 }
 
@@ -137,8 +138,9 @@ impl Form {
             let diagnostics = &mut Diagnostics::default();
             let mut collector =
                 BrainCollector::new(game, &conditions, has_openings, RunsOn::Farm, diagnostics);
-            if !entry.description.entrants {
-                collector.add(&entry.description, &entry.place)?;
+            match entry.description.entrants {
+                true => drop(collector.add_harness(&entry.description, &entry.place)?),
+                false => collector.add(&entry.description, &entry.place)?,
             }
             let (brains, mut files) = collector.finish()?;
             // A check of these brains needs their referee too.
@@ -158,7 +160,14 @@ impl Form {
 
     #[doc(hidden)]
     pub fn load_with_origin(&self) -> Result<Loaded> {
+        self.load_for(Vec::new())
+    }
+
+    /// `workers` are the connected workers' platforms and Pythons.
+    #[doc(hidden)]
+    pub fn load_for(&self, workers: Vec<String>) -> Result<Loaded> {
         let (mut draft, mistakes) = self.draft();
+        draft.platforms = workers;
         if let Some(mistake) = mistakes.into_iter().next() {
             return Err(mistake);
         }

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 
 use matchfarm_core::brains::brain::{Brain, Program, Source, is_inner_path};
+use matchfarm_core::coursework::is_wheel;
 use matchfarm_core::input::units::size_text;
 use matchfarm_core::limits::{MAX_ENTRY, MAX_ENTRY_FILES};
 use matchfarm_core::rules::games;
@@ -55,6 +56,8 @@ pub(crate) fn confine(offered: Brain, name: &str) -> Result<Brain> {
 fn confine_program(program: Program) -> Result<Program> {
     let Program { command, files, .. } = &program;
     ensure(program.env.is_empty(), || "only the organiser may set env")?;
+    let has_wheels = files.iter().any(|file| is_wheel(&file.path));
+    ensure(!has_wheels, || "only the organiser may give packages")?;
     let listens = command.iter().any(|word| word.contains("{port}"));
     let why = "an entry may not listen on a {port}; it talks on its standard input and output";
     ensure(!listens, || why)?;

@@ -94,7 +94,15 @@ impl FileService for Services {
                 })
             });
             match asking.await? {
-                Some(Some(entry)) => path = writer.files.of_entry(&entry).path(&digest)?,
+                Some(Some(entry)) => {
+                    // The harness and packages with which it is checked are among the shared files.
+                    let own = writer.files.of_entry(&entry).path(&digest)?;
+                    path = if own.exists() || !path.exists() {
+                        own
+                    } else {
+                        path
+                    };
+                }
                 None if !caller.is_admin() => {
                     return Err(Status::permission_denied(
                         "no game or check that is leased to this token needs the file",

@@ -16,6 +16,7 @@ impl From<&Extras> for v1::Extras {
             parameters: extras.parameters.iter().map(Into::into).collect(),
             scale_nps: extras.scale_nps,
             keep_pv: extras.keep_pv,
+            coursework: (!extras.coursework.is_empty()).then(|| (&extras.coursework).into()),
             pseudonyms: extras.pseudonyms,
             repeat: extras.repeat,
             own_openings: extras.own_openings,
@@ -40,6 +41,7 @@ impl TryFrom<v1::Extras> for Extras {
         extras.parameters = message.parameters.into_iter().map(Into::into).collect();
         extras.scale_nps = message.scale_nps;
         extras.keep_pv = message.keep_pv;
+        extras.coursework = message.coursework.unwrap_or_default().try_into()?;
         extras.pseudonyms = message.pseudonyms;
         extras.repeat = message.repeat;
         extras.own_openings = message.own_openings;

@@ -2,6 +2,7 @@
 //! validates it.
 
 mod commit;
+mod coursework;
 mod details;
 mod extras;
 mod game;

@@ -26,4 +26,6 @@ pub(crate) struct SandboxNeeds {
     pub unix_sockets: bool,
     /// Folders of downloaded packages that a build may read.
     pub packages: Vec<PathBuf>,
+    /// The course's packages. It may read them, though they are in the cache.
+    pub installed: Option<PathBuf>,
 }

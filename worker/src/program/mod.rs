@@ -6,6 +6,7 @@
 mod bridge;
 mod command;
 pub(crate) mod connection;
+mod definitions;
 mod diagnosis;
 mod entry_point;
 pub(crate) mod fault;
@@ -21,3 +22,5 @@ pub(crate) mod toolchains;
 
 pub use self::bridge::{Bridge, BridgeOutcome};
 pub use self::files::{UnusableCache, check_cache};
+#[doc(hidden)]
+pub use self::python::identify as identify_python;

@@ -24,6 +24,10 @@ pub(crate) struct Process {
     pub tree: ProcessTree,
     memory: u64,
     is_confined: bool,
+    /// The explanation for an exit with status 0, if its source shows one.
+    pub if_it_exits: Option<String>,
+    /// The names of the course's packages, if it has them.
+    pub packages: Option<Vec<String>>,
     /// It is declared after `tree`, so that the folder is removed only once the processes are gone.
     pub scratch: Option<Scratch>,
 }
@@ -53,6 +57,8 @@ impl Process {
             tree,
             memory: launch.memory,
             is_confined: confinement.is_some(),
+            if_it_exits: None,
+            packages: None,
             scratch: None,
         };
         Ok((process, pipes))
@@ -117,6 +123,9 @@ impl Process {
                 return Err(Failure::Void(cause.to_owned()));
             }
         };
+        if let (Termination::Exited(0), Some(why)) = (ending, &self.if_it_exits) {
+            return Ok(why.clone());
+        }
         let log = self.log();
         if ending != Termination::Exited(0) {
             if has_filled_heap(&log) {
@@ -129,7 +138,8 @@ impl Process {
         }
         let entries = (self.scratch.as_ref()).and_then(|it| it.work().read_dir().ok());
         let is_one_file = entries.is_some_and(|entries| entries.take(2).count() == 1);
-        match stderr_cause::cause_in(&log, self.is_confined, is_one_file) {
+        let lacking = (self.packages.as_ref()).and_then(|it| stderr_cause::not_in_course(&log, it));
+        match lacking.or_else(|| stderr_cause::cause_in(&log, self.is_confined, is_one_file)) {
             Some(cause) => Ok(format!("{how}: {cause}")),
             None => Ok(how),
         }

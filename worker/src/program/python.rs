@@ -1,8 +1,11 @@
-//! Which modules the Python that programs get on this machine can import.
+//! The Python that programs get on this machine: its version, and which modules it can import.
 
 use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
+use std::sync::OnceLock;
 use std::{env, fs};
+
+use matchfarm_core::coursework::Python;
 
 use crate::os::{self, files::entries};
 
@@ -11,11 +14,41 @@ pub(crate) const PYTHON: &str = "python3";
 /// Whether a sandboxed `python3` can import a top-level module. Starting Python is slow, so it is
 /// asked only if the module's files are in one of the usual places.
 pub(crate) fn has_module(name: &str) -> bool {
-    let usual = env::join_paths(os::PROGRAM_FOLDERS).ok();
-    let found = which::which(PYTHON).or_else(|_| which::which_in(PYTHON, usual, "/"));
-    let Ok(python) = found else { return false };
+    let Some(python) = find() else { return false };
     let has_files = prefixes(&python).iter().any(|it| is_below(it, name));
     has_files && can_import(&python, name)
+}
+
+fn find() -> Option<PathBuf> {
+    let usual = env::join_paths(os::PROGRAM_FOLDERS).ok();
+    let found = which::which(PYTHON).or_else(|_| which::which_in(PYTHON, usual, "/"));
+    found.ok()
+}
+
+static IDENTITY: OnceLock<Option<Python>> = OnceLock::new();
+
+/// Asks `python3` which Python it is, once. A worker that starts after this tells its coordinator.
+#[doc(hidden)]
+pub fn identify() -> Option<&'static Python> {
+    let ask = || {
+        let output = command(&find()?)
+            .args(["-Sc", Python::PROBE])
+            .output()
+            .ok()?;
+        String::from_utf8_lossy(&output.stdout).trim().parse().ok()
+    };
+    IDENTITY.get_or_init(ask).as_ref()
+}
+
+/// The `python` of a worker's `Hello`. A local run does not pay for asking unless it has packages.
+pub(crate) fn for_hello() -> Option<String> {
+    Some(
+        IDENTITY
+            .get()?
+            .as_ref()
+            .map(Python::to_string)
+            .unwrap_or_default(),
+    )
 }
 
 fn user_base() -> Option<PathBuf> {
@@ -56,19 +89,20 @@ fn is_below(prefix: &Path, module: &str) -> bool {
     folders.any(|folder| !named(folder, module).is_empty())
 }
 
-/// It gets only the variables that choose a Python for a sandboxed program too.
 fn can_import(python: &Path, module: &str) -> bool {
     let script = "import importlib.util, sys; sys.exit(not importlib.util.find_spec(sys.argv[1]))";
+    let output = command(python).args(["-c", script, module]).output();
+    output.is_ok_and(|it| it.status.success())
+}
+
+/// It gets only the variables that choose a Python for a sandboxed program too.
+fn command(python: &Path) -> Command {
     let kept = ["PATH", "LD_LIBRARY_PATH", "PYENV_VERSION"].into_iter();
     let mut command = Command::new(python);
-    command
-        .args(["-c", script, module])
-        .current_dir("/")
-        .env_clear();
+    command.current_dir("/").stdin(Stdio::null()).env_clear();
     command.envs(kept.filter_map(|name| Some((name, env::var_os(name)?))));
     command.envs(user_base().map(|base| ("PYTHONUSERBASE", base)));
-    let output = command.stdin(Stdio::null()).output();
-    output.is_ok_and(|it| it.status.success())
+    command
 }
 
 #[cfg(test)]

@@ -1,5 +1,7 @@
 //! Finds the reason for a program's end in its standard error.
 
+use matchfarm_core::input::list::abridged;
+
 use super::diagnosis::{excerpt, first_error};
 
 /// How many lines at the end of a log are searched for a well-known cause.
@@ -39,6 +41,23 @@ pub(crate) fn cause_in(log: &str, is_confined: bool, is_one_file: bool) -> Optio
         .or_else(|| python_exception(log))
         .or_else(|| java_exception(log))
         .or_else(|| java_compiler_error(log))
+        .or_else(|| {
+            log.lines()
+                .next_back()?
+                .strip_prefix("error: ")
+                .map(excerpt)
+        })
+}
+
+/// Names a Python module that a brain with the course's `packages` could not import.
+pub(crate) fn not_in_course(log: &str, packages: &[String]) -> Option<String> {
+    let (_, name) = log.lines().next_back()?.split_once("No module named ")?;
+    Some(format!(
+        "{}; {} is neither among its own files nor in the course's packages, which are {}",
+        python_exception(log)?,
+        excerpt(name.trim_matches('\'')),
+        abridged(packages, 12)
+    ))
 }
 
 fn well_known(line: &str, is_confined: bool) -> Option<String> {
@@ -91,8 +110,11 @@ fn missing_package(log: &str, is_one_file: bool) -> Option<String> {
 fn python_exception(log: &str) -> Option<String> {
     let mut lines = log.lines().rev();
     let exception = lines.next().filter(|line| !line.starts_with(' '))?;
-    let mut indented = lines.take_while(|line| line.starts_with(' '));
-    let frame = indented.find_map(|line| line.trim_start().strip_prefix("File \""))?;
+    let indented = lines.take_while(|line| line.starts_with(' '));
+    let mut frames = indented.filter_map(|line| line.trim_start().strip_prefix("File \""));
+    // The brain's own files have relative paths, unlike those of a library that it called.
+    let own = frames.clone().find(|frame| !frame.starts_with(['/', '<']));
+    let frame = own.or_else(|| frames.next())?;
     let (file, rest) = frame.split_once("\", line ")?;
     let number = rest.split(',').next()?;
     let location = format!("{}, line {number}", file.trim_start_matches("./"));

@@ -6,6 +6,7 @@ use matchfarm_proto::{Feature, OPENSPIEL, WORK_PROTOCOL, machine_id, v1};
 use crate::clock::WallClock;
 use crate::play::Host;
 use crate::play::referee::has_openspiel;
+use crate::program::python;
 
 const SPEED_TRIALS: usize = 3;
 
@@ -32,6 +33,7 @@ pub(crate) fn hello(name: String, labels: Vec<String>, host: &Host) -> v1::Hello
         sandbox: host.sandbox_description(),
         speed: measure_speed(),
         features,
+        python: python::for_hello(),
         ..v1::Hello::default()
     }
 }

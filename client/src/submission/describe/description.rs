@@ -32,6 +32,9 @@ pub(crate) struct Description {
     pub upload: Option<UploadedFile>,
     pub command: Option<Command>,
     pub folder: Option<Setting>,
+    /// The organiser's program that runs each submission, and the name that it knows that by.
+    pub harness: Option<Setting>,
+    pub module: Option<Setting>,
     pub git: Option<Setting>,
     /// The file that a commit's build gets as `EVALFILE`.
     pub network: Option<Setting>,
@@ -84,7 +87,7 @@ const SOURCES: &[&str] = &[
     "folder",
     "command",
 ];
-/// These three lists are the subsets of `SOURCES` that other keys go with.
+/// These lists are the subsets of `SOURCES` that other keys go with.
 const NAMED: &[&str] = &[
     "builtin",
     "address",
@@ -93,8 +96,10 @@ const NAMED: &[&str] = &[
     "command",
     "git",
 ];
-const PROGRAMS: &[&str] = &["directory", "folder", "command", "git"];
+const PROGRAMS: &[&str] = &["entrants", "directory", "folder", "command", "git"];
 const ENGINES: &[&str] = &["address", "directory", "folder", "command", "git"];
+
+const HARNESSED: &[&str] = &["entrants", "directory", "folder"];
 
 struct BrainKey {
     name: &'static str,
@@ -124,6 +129,8 @@ const KEYS: &[BrainKey] = &[
         .parse_value(Addresses::parse)?),
     key!(directory, &["directory"], |it| it.clone()),
     key!(folder, &["folder"], |it| it.clone()),
+    key!(harness, HARNESSED, |it| it.clone()),
+    key!(module, HARNESSED, |it| it.clone()),
     key!(git, &["git"], |it| it.clone()),
     key!(network, &["git"], |it| it.clone()),
     BrainKey {

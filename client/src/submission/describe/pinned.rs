@@ -12,7 +12,7 @@ use crate::settings::{Setting, without_credentials};
 
 const OWN_KEYS: [&str; 6] = ["files", "digest", "untrusted", "broken", "commit", "bench"];
 /// The keys of other brains that apply here too.
-const SHARED_KEYS: [&str; 14] = [
+const SHARED_KEYS: [&str; 16] = [
     "name",
     "command",
     "build",
@@ -27,6 +27,8 @@ const SHARED_KEYS: [&str; 14] = [
     "ponder",
     "white_pov",
     "init",
+    "harness",
+    "module",
 ];
 
 /// The advice to give when a file differs from the one that played.

@@ -260,7 +260,14 @@ pub(crate) fn names_used(path: &str, text: &str, language: Option<Language>) -> 
 /// Whether a text seems to read standard input, as every brain must.
 pub(crate) fn reads_input(text: &str, language: Option<Language>) -> bool {
     let ways: &[&str] = match language {
-        Some(Language::Python) => &["input(", "sys.stdin", "import stdin", "open(0", "read(0"],
+        Some(Language::Python) => &[
+            "input(",
+            "sys.stdin",
+            "import stdin",
+            "open(0",
+            "read(0",
+            "dup(0",
+        ],
         Some(Language::Java) => &["System.in", "System.console"],
         Some(Language::Go) => &["os.Stdin", "fmt.Scan"],
         // `exec` hands the input to another program.

@@ -4,6 +4,7 @@ pub(crate) mod archive;
 mod installed;
 pub(crate) mod kinds;
 pub(crate) mod local_files;
+pub(crate) mod notebook;
 pub(crate) mod repair;
 pub(crate) mod tree;
 

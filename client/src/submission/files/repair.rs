@@ -3,11 +3,13 @@
 
 use anyhow::{Context, Result};
 use matchfarm_core::brains::executable::Header;
+use matchfarm_core::coursework::is_wheel;
 use matchfarm_core::input::text;
 
 use super::archive::{self, UnpackLimits};
 use super::kinds::{self, Language};
 use super::local_files::{LocalFiles, StoredFile};
+use super::notebook;
 use super::tree::FileTree;
 
 /// How many nested archives are opened. A zip in a zip is common. Each level has the unpacking
@@ -24,6 +26,7 @@ pub(crate) fn tidy(
 ) -> Result<FileTree> {
     let mut tree = open_archives(tree, limits, files)?;
     tree.unwrap_folders(keep);
+    tree.retain(|path, _| !is_wheel(path));
     repair_files(&mut tree, files)?;
     Ok(tree)
 }
@@ -70,13 +73,16 @@ fn repair_files(tree: &mut FileTree, files: &mut LocalFiles) -> Result<()> {
 }
 
 /// The text to ship in place of a file, if it needs one. Scripts and Makefiles lose CRLF and
-/// byte-order marks, and a source becomes UTF-8 if its compiler would refuse it. Other files keep
-/// their bytes.
+/// byte-order marks, a source becomes UTF-8 if its compiler would refuse it, and a notebook's export
+/// loses its magics. Other files keep their bytes.
 fn plain_text(path: &str, stored: &StoredFile, files: &LocalFiles) -> Result<Option<String>> {
     let language = Language::of(path);
+    if language == Some(Language::Python) {
+        return Ok(notebook::plain_export(&files.text(stored)?));
+    }
     let is_by_line = kinds::is_makefile(path)
         || kinds::has_suffix(path, ".sh")
-        || matches!(stored.header, Header::Unfit(_)) && language != Some(Language::Python);
+        || matches!(stored.header, Header::Unfit(_));
     let is_compiled = language.is_some_and(Language::is_compiled) || kinds::is_c_header(path);
     if !is_by_line && !is_compiled {
         return Ok(None);

@@ -12,7 +12,7 @@ use crate::settings::Place;
 use crate::submission::describe::{Command, Description, FILE, brain_toml};
 use crate::submission::files::archive::UnpackLimits;
 use crate::submission::files::kinds::{self, OWN_SETTINGS};
-use crate::submission::files::{FileTree, Owner, inner_path, repair};
+use crate::submission::files::{FileTree, Owner, inner_path, notebook, repair};
 
 impl BrainCollector<'_> {
     /// Packs the organiser's own folder, archive or source file.
@@ -51,7 +51,7 @@ impl BrainCollector<'_> {
         self.pack_tree(tree, None, &Place::new(OWN_SETTINGS, path), description)
     }
 
-    pub(super) fn note_left_out(&mut self, tree: &FileTree, path: &Path) {
+    pub(crate) fn note_left_out(&mut self, tree: &FileTree, path: &Path) {
         if !tree.left_out.is_empty() {
             self.diagnostics.note(format!(
                 "{}: left out links that lead to none of its files: {}",
@@ -73,6 +73,7 @@ impl BrainCollector<'_> {
         let own = brain_toml::merge(&tree, place, description, &self.files)?;
         (own.warnings.into_iter()).for_each(|it| self.findings.warn(it));
         let description = &*description;
+        self.open_notebooks(&mut tree, description)?;
         let scope = match (&description.command, &source_folder) {
             _ if own.command => PathScope::Entrant,
             (Some(command), _) if command.mentions(FILE) => PathScope::Beside,
@@ -128,6 +129,21 @@ impl BrainCollector<'_> {
             }
         }
         packer.finish(words, description)
+    }
+
+    /// Makes source files of the notebooks, unless they are only reports beside a program.
+    fn open_notebooks(&mut self, tree: &mut FileTree, description: &Description) -> Result<()> {
+        if tree
+            .paths()
+            .any(|path| kinds::has_suffix(path, notebook::SUFFIX))
+        {
+            let has_program = !self.chooser(description).programs(tree)?.is_empty();
+            let has_file = description.mentions(FILE) && tree.has_language(|_| true);
+            if !has_program && !has_file && description.build.is_none() {
+                notebook::convert(tree, &mut self.files)?;
+            }
+        }
+        Ok(())
     }
 
     /// Warns if a directory's command runs a student's file that differs from the organiser's file

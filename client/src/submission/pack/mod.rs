@@ -4,6 +4,7 @@
 //! them. `folder` packs a folder or an archive, `start_command` and `recipe` decide how it is built
 //! and started, and `program` ships the files that a command names.
 
+pub(crate) mod coursework;
 mod findings;
 mod folder;
 mod left_behind;
@@ -23,6 +24,7 @@ use anyhow::{Context, Result};
 use matchfarm_core::brains::brain::{Brain, ProtocolKind, Source};
 use matchfarm_core::brains::executable::Header;
 use matchfarm_core::brains::protocols;
+use matchfarm_core::coursework::Coursework;
 use matchfarm_core::limits::MAX_BRAINS;
 use matchfarm_core::referee::Conditions;
 use matchfarm_core::rules::game::Game;
@@ -63,6 +65,8 @@ pub(crate) struct BrainCollector<'a> {
     runs_on: RunsOn,
     /// The platforms of a farm's connected workers. Empty if they are not known.
     pub platforms: &'a [String],
+    /// The course's packages, and the harnesses that have been read so far.
+    pub course: Coursework,
     files: LocalFiles,
     /// The program that is being packed is a referee, and no brain.
     packs_referee: bool,
@@ -110,6 +114,7 @@ impl<'a> BrainCollector<'a> {
             has_openings,
             runs_on,
             platforms: &[],
+            course: Coursework::default(),
             files: LocalFiles::default(),
             packs_referee: false,
             entrants: Vec::new(),
@@ -168,10 +173,14 @@ impl<'a> BrainCollector<'a> {
             self.add_commit(git, description.clone(), place)
         } else if let Some(directory) = &description.directory {
             self.warn_of_installed_namesake(directory)?;
-            self.add_directory(directory, description)
+            let harness = self.add_harness(description, place)?;
+            self.add_directory(directory, description, harness.as_ref())
         } else if let Some(folder) = &description.folder {
             self.warn_of_installed_namesake(folder)?;
-            self.add_whole(&folder.path()?, description.clone(), place)
+            match self.add_harness(description, place)? {
+                Some(harness) => self.add_under(folder, &harness, description.clone()),
+                None => self.add_whole(&folder.path()?, description.clone(), place),
+            }
         } else if let Some(command) = &description.command {
             self.add_command(command, description, place)
         } else {
@@ -229,6 +238,7 @@ impl<'a> BrainCollector<'a> {
         };
         let mut brain = self.brain(&name, packed, description);
         if brain.protocol != self.protocol(shared)
+            && shared.harness.is_none()
             && let Err(cause) = self.admit(&brain)
         {
             brain = self.brain(&name, broken(cause), shared);
@@ -316,11 +326,15 @@ impl<'a> BrainCollector<'a> {
         let (mut brains, mut findings) = (Vec::new(), Vec::new());
         for (mut entrant, name) in self.entrants.into_iter().zip(names) {
             entrant.brain.name = name;
+            self.course.supply(&mut entrant.brain);
             brains.push(entrant.brain);
             findings.push(entrant.findings);
         }
         self.files.origins = findings::report(&brains, findings, self.diagnostics);
-        let files = brains.iter().flat_map(Brain::files);
+        let files = brains
+            .iter()
+            .flat_map(Brain::files)
+            .chain(self.course.files());
         let digests: HashSet<&str> = files.map(|file| file.digest.as_str()).collect();
         self.files.retain(|digest| digests.contains(digest));
         Ok((brains, self.files))

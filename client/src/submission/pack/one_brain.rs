@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use matchfarm_core::brains::brain::{Brain, ProtocolKind};
+use matchfarm_core::coursework::Coursework;
 use matchfarm_core::referee::Conditions;
 use matchfarm_core::rules::game::Game;
 
@@ -21,19 +22,44 @@ pub fn one_brain(
     protocol: Option<ProtocolKind>,
     options: &[String],
 ) -> Result<(Brain, LocalFiles)> {
-    let folder = current_folder()?;
-    let typed = typed_brain(text, &folder);
-    let mut defaults = Description {
+    let defaults = Description {
         protocol,
         ..Description::default()
     };
+    one_brain_with(
+        runs_on,
+        text,
+        game,
+        defaults,
+        options,
+        &Coursework::default(),
+    )
+}
+
+pub(crate) fn one_brain_with(
+    runs_on: RunsOn,
+    text: &str,
+    game: &dyn Game,
+    mut defaults: Description,
+    options: &[String],
+    course: &Coursework,
+) -> Result<(Brain, LocalFiles)> {
+    let folder = current_folder()?;
+    let typed = typed_brain(text, &folder);
     for option in options {
         let place = Place::new("--option", &folder);
         defaults.set(&Setting::untyped("options", option, place))?;
     }
     let mut description = describe_brain(&typed, &defaults)?;
     description.folder = description.folder.or(description.directory.take());
+    if description.harness.is_some() && description.builtin.is_none() {
+        description = Description {
+            folder: Some(typed.clone()),
+            ..defaults
+        };
+    }
     only_brain(runs_on, game, &typed, |collector| {
+        collector.course = course.clone();
         collector.add(&description, &typed.place)
     })
 }

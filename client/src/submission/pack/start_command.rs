@@ -4,12 +4,14 @@
 use anyhow::Result;
 
 use super::BrainCollector;
+use super::coursework::lacking_packages;
 use super::program::PathScope;
 use super::recipe::{self, MAKE, Recipe};
 use crate::submission::describe::{Description, FILE};
-use crate::submission::discover::build_files::make;
+use crate::submission::discover::build_files::{make, script_packages};
 use crate::submission::discover::choose_program::ProgramChooser;
 use crate::submission::discover::choose_program::harness::Harness;
+use crate::submission::files::kinds::Language;
 use crate::submission::files::{FileTree, is_installed};
 use crate::submission::listed_briefly;
 
@@ -66,7 +68,13 @@ impl BrainCollector<'_> {
             }
             None => {
                 let mut choice = choice?;
-                let recipe = Recipe::usual(tree, &mut self.files, &mut choice)?;
+                let mut recipe = Recipe::usual(tree, &mut self.files, &mut choice)?;
+                if let Some(packages) = &self.course.packages
+                    && Language::of(&choice.path) == Some(Language::Python)
+                {
+                    let (_, asked) = script_packages(tree, &self.files, Language::Python)?;
+                    recipe.needs = lacking_packages(packages, &asked);
+                }
                 self.findings.choose(choice.sentence());
                 recipe
             }

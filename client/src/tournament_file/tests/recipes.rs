@@ -96,7 +96,10 @@ fn the_build_and_command_follow_from_the_submitted_files() {
             ],
             "broken: it holds 2 files".into(),
         ),
-        (&[("a.ipynb", "{}")], "broken: a notebook".into()),
+        (
+            &[("a.ipynb", "{}")],
+            "broken: a.ipynb cannot be read as a notebook".into(),
+        ),
         (&[("a.js", "x")], "node ./a.js".into()),
         (
             &[("a.go", "func main() {}"), ("a_test.go", "x")],

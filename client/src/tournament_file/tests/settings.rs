@@ -40,6 +40,7 @@ keep_pv = true
 resign = { moves = 3, score = 600, two_sided = true }
 draw = { after = 34, moves = 8, score = 20 }
 syzygy = "none"
+requirements = "none"
 protocol = "uci"
 options = { Zeta = 1, Alpha = "a, b" }
 threads = 2
@@ -57,15 +58,15 @@ const EVERY_FLAG: &str = "--name 'Café cup' --game Chess --format gauntlet --ga
     --ladder club --seed 1000 --priority 3 --openings random:plies=6 --max-plies 400 --pace 0ms \
     --freeze --resign moves=3,score=600,two-sided=true --draw '{ after = 34, moves = 8, score = 20 }' \
     --seed-ratings sh=1620.5 --syzygy none --protocol UCI --option Zeta=1 --option 'Alpha=a, b' --threads 2 --restart=true \
-    --level -1 --scale-nps none --repeat 4 --own-openings --wait 1ms --syzygy-rule none \
+    --level -1 --scale-nps none --repeat 4 --own-openings --wait 1ms --syzygy-rule none --requirements none \
     --ponder=false --keep-pv --line_ending crlf sh builtin:random";
 
 #[test]
 fn every_key_is_read_and_its_flag_means_the_same() {
     let dir = TestDir::new();
     let tournament = dir.write("cup.toml", EVERY_KEY).load("cup.toml");
-    // Only a referee game takes `rank_by`, and only a tune the other two.
-    let is_left_out = |name| ["rank_by", "parameters", "pairs"].contains(&name);
+    // Only a referee game takes `rank_by`, only a tune the next two, and `python` needs packages.
+    let is_left_out = |name| ["rank_by", "parameters", "pairs", "python"].contains(&name);
     for key in KEYS.iter().filter(|key| !is_left_out(key.name)) {
         assert!(
             EVERY_KEY.contains(&format!("{} = ", key.name)),

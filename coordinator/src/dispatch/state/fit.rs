@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use matchfarm_core::brains::brain::{Brain, Program, Source};
 use matchfarm_core::brains::executable::Header;
+use matchfarm_core::coursework::Wheel;
 use matchfarm_core::extras::Extras;
 use matchfarm_core::input::units::size_text;
 use matchfarm_core::referee::{Conditions, Seats};
@@ -44,6 +45,10 @@ pub(crate) enum Lack<'a> {
     RefereePlatform(&'a str),
     #[error("has settings that need a worker with a newer matchfarm")]
     Extras,
+    #[error("has the course's packages, and so needs a worker with a newer matchfarm")]
+    Wheels,
+    #[error("has the course's packages only for Python {0}")]
+    Python(String),
     #[error("has dialled in, and so needs a worker with a newer matchfarm")]
     DialIn,
 }
@@ -87,6 +92,16 @@ fn demand(brain: &Brain, conditions: &Conditions) -> (u32, u64) {
 fn missing_platform<'a>(worker: &Hello, program: &'a Program) -> Option<&'a str> {
     let platform = program.platform.as_ref()?;
     (!worker.platforms.contains(platform)).then_some(platform)
+}
+
+fn lack_for_wheels(worker: &Hello, brain: &Brain) -> Option<Lack<'static>> {
+    let mut pythons = Wheel::among(brain.files()).map(|it| it.python).peekable();
+    pythons.peek()?;
+    if !Feature::Wheels.is_among(&worker.features) {
+        return Some(Lack::Wheels);
+    }
+    let (own, pythons) = (worker.python.as_deref()?, BTreeSet::from_iter(pythons));
+    (!pythons.contains(own)).then(|| Lack::Python(Vec::from_iter(pythons).join(" and ")))
 }
 
 impl GameNeeds {
@@ -183,6 +198,9 @@ impl GameNeeds {
         }
         if bytes > worker.memory_bytes / seats as u64 {
             return Some(Lack::Memory { bytes, seats });
+        }
+        if let Some(lack) = lack_for_wheels(worker, brain) {
+            return Some(lack);
         }
         match &brain.source {
             Source::Program(program) if program.untrusted && !worker.has_sandbox() => {

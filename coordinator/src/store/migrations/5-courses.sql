@@ -15,3 +15,6 @@ CREATE TABLE pseudonyms (
     name TEXT PRIMARY KEY,
     real_name TEXT NOT NULL UNIQUE
 ) STRICT;
+
+-- Which wheels its python3 can use, as in 3.11-x86_64.
+ALTER TABLE workers ADD COLUMN python TEXT;

@@ -16,10 +16,11 @@ pub(crate) type WorkerRowId = i64;
 impl Store {
     pub(crate) fn register_worker(&self, name: &str, hello: &v1::Hello) -> Result<WorkerRowId> {
         let sql =
-            "INSERT INTO workers (name, state, slots, sandbox, speed, labels, platforms, version)
-                   VALUES (?1, 'online', ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
-                   SET (state, slots, sandbox, speed, labels, platforms, version)
-                       = ('online', ?2, ?3, ?4, ?5, ?6, ?7)
+            "INSERT INTO workers (name, state, slots, sandbox, speed, labels, platforms, version,
+                                  python)
+                   VALUES (?1, 'online', ?2, ?3, ?4, ?5, ?6, ?7, ?8) ON CONFLICT DO UPDATE
+                   SET (state, slots, sandbox, speed, labels, platforms, version, python)
+                       = ('online', ?2, ?3, ?4, ?5, ?6, ?7, ?8)
                    RETURNING id";
         let row = params![
             name,
@@ -28,7 +29,8 @@ impl Store {
             hello.speed,
             to_json(&hello.labels)?,
             to_json(&hello.platforms)?,
-            hello.version
+            hello.version,
+            hello.python.as_ref().filter(|it| !it.is_empty()),
         ];
         Ok(self.0.query_row(sql, row, |row| row.get(0))?)
     }
@@ -79,7 +81,7 @@ impl Store {
     pub(crate) fn workers(&self) -> Result<Vec<v1::Worker>> {
         let sql =
             "SELECT name, state, slots, games, sandbox, leased, speed, forfeits, labels, version,
-                       platforms FROM workers ORDER BY changed_at_ms DESC, id DESC";
+                       platforms, python FROM workers ORDER BY changed_at_ms DESC, id DESC";
         self.all(sql, [], |row| {
             Ok(v1::Worker {
                 name: row.get(0)?,
@@ -94,6 +96,7 @@ impl Store {
                 labels: from_json(&row.get::<_, String>(8)?)?,
                 version: row.get(9)?,
                 platforms: from_json(&row.get::<_, String>(10)?)?,
+                python: row.get(11)?,
             })
         })
     }

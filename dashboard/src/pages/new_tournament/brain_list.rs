@@ -6,7 +6,7 @@ use maud::{Markup, html};
 use super::brain_checks::{CheckOutcome, fault};
 use super::field_renderer::FieldRenderer;
 use super::fields::{BUILTINS, BrainKind};
-use super::values::{Action, FormValues, Row};
+use super::values::{Action, FormValues, HARNESS, Row};
 
 /// What the form shows beside one row of the list.
 pub(crate) enum RowStatus {
@@ -48,6 +48,18 @@ impl RowStatus {
     }
 }
 
+fn harness_input(scope: &str, row: &Row) -> Markup {
+    let (id, file) = (format!("{scope}{HARNESS}"), row.texts.get("file"));
+    html! {
+        div.field {
+            label for=(id) { "Harness" }
+            input id=(id) type="file" name=(id);
+            @if !file.is_empty() { small { "Uploaded: " (file) } }
+            small.muted { "Your own file or archive that runs each student's file, if they hand in only a function." }
+        }
+    }
+}
+
 fn item(number: usize, row: &Row, status: Option<&RowStatus>) -> Markup {
     let scope = format!("brain.{number}.");
     let (label, name) = (row.label(), row.texts.get("name"));
@@ -59,7 +71,7 @@ fn item(number: usize, row: &Row, status: Option<&RowStatus>) -> Markup {
     html! {
         li {
             input type="hidden" name={ (scope) "kind" } value=(row.kind);
-            @if row.kind == BrainKind::Upload {
+            @if matches!(row.kind, BrainKind::Upload | BrainKind::Entrants) {
                 @for key in ["file", "ticket"] {
                     input type="hidden" name={ (scope) (key) } value=(row.texts.get(key));
                 }
@@ -71,7 +83,10 @@ fn item(number: usize, row: &Row, status: Option<&RowStatus>) -> Markup {
             button.button name="remove" value=(number) aria-label={ "Remove " (label) } { "Remove" }
             details open[matches!(status, Some(RowStatus::Mistake(_)))] {
                 summary { "Settings" }
-                div.fields { (renderer.fields("", row.kind.fields())) }
+                div.fields {
+                    @if row.kind == BrainKind::Entrants { (harness_input(&scope, row)) }
+                    (renderer.fields("", row.kind.fields()))
+                }
                 button.button name="do" value=(Action::Update) { "Apply" }
             }
         }

@@ -75,6 +75,8 @@ pub(crate) const ADVANCED: &[Field] = &[
     field("threads", "Threads", Optional("its Threads option, or 1"), "Cores that each brain uses."),
     field("line_ending", "Line ending", Choice("lf", &["crlf"]), "Of the lines sent to the brains."),
     field("options", "Engine options", Lines, "For every brain: NAME=VALUE, one a line."),
+    field("requirements", "Python packages", Lines, "For every Python brain, as in numpy>=2, one a line."),
+    field("python", "Other Pythons", Optional("only the connected workers'"), "The packages are fetched for these too, as in 3.12."),
     field("parameters", "Parameters to tune", Lines, "For SPSA: name, int, start, min, max, c_end, r_end, one a line."),
 ];
 
@@ -251,11 +253,15 @@ impl BrainKind {
             OPTIONS,
         ];
         const BUILTIN: &[Field] = &[field("builtin", "Spec", Optional(""), ""), OWN_NAME, ODDS];
+        const ENTRANTS: &[Field] = &[
+            field("module", "Module", Optional("player"), "The name under which the harness finds the student's file."),
+            ODDS, OPTIONS,
+        ];
         match self {
             Self::Upload => UPLOAD,
             Self::Address => ADDRESS,
             Self::Builtin => BUILTIN,
-            Self::Entrants => &[ODDS, OPTIONS],
+            Self::Entrants => ENTRANTS,
         }
     }
 }

@@ -12,7 +12,7 @@ use matchfarm_client::error::bad_input;
 use matchfarm_client::output::safe_line;
 use matchfarm_client::tournament_file::form::{DryRun, Form, label_and_cause};
 use matchfarm_client::tournament_file::{Loaded, PackedTournament};
-use matchfarm_client::upload::upload;
+use matchfarm_client::upload::{connected_platforms, upload};
 
 use matchfarm_proto::v1::{CreateTournamentRequest, PreviewTournamentRequest};
 use matchfarm_proto::{Client, required};
@@ -84,12 +84,13 @@ async fn start(
     if let Some(mistake) = values.refusals.iter().chain(&prepared.mistakes).next() {
         return Err(bad_input(&mistake.message));
     }
+    let workers = connected_platforms(client).await?;
     let Loaded {
         packed: PackedTournament { tournament, files },
         extras,
         mut origin,
         ..
-    } = prepared.read(Form::load_with_origin).await??;
+    } = prepared.read(|form| form.load_for(workers)).await??;
     let unused = values.unused().into_iter();
     (origin.warnings).extend(unused.map(|warning| safe_line(&warning).into_owned()));
     // The preview comes first, so that a refused tournament leaves no files on the coordinator.

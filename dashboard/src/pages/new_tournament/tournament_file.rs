@@ -77,7 +77,8 @@ impl FormValues {
             let mut settings: Vec<_> = typed.map(|typed| (typed.key, typed.text)).collect();
             settings.extend((row.kind == BrainKind::Entrants).then(|| ("entrants", "true".into())));
             let label = row.label().to_owned();
-            let upload = (row.kind == BrainKind::Upload)
+            let has_harness = row.kind == BrainKind::Entrants && !row.texts.get("file").is_empty();
+            let upload = (row.kind == BrainKind::Upload || has_harness)
                 .then(|| fetch(row.texts.get("ticket"), &label, EXPIRED));
             brains.push(FormBrain {
                 label,
@@ -110,7 +111,10 @@ pub(crate) struct PreparedForm {
 
 impl PreparedForm {
     /// Runs `reader` on a blocking thread, because it unpacks and hashes files.
-    pub(crate) async fn read<T: Send + 'static>(self, reader: fn(&Form) -> T) -> Result<T> {
+    pub(crate) async fn read<T: Send + 'static>(
+        self,
+        reader: impl FnOnce(&Form) -> T + Send + 'static,
+    ) -> Result<T> {
         let reading = move || {
             let outcome = reader(&self.form);
             drop(self.held);

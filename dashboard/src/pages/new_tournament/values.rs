@@ -15,6 +15,9 @@ use crate::error::{PageError, PageResult};
 use crate::http::input::{self, tidy, unreadable};
 use crate::http::upload::{UnpackLimits, Upload};
 
+/// The file input of the entrants' row. The row's `file` and `ticket` remember its upload.
+pub(crate) const HARNESS: &str = "harness";
+
 /// The text of each field, by the field's name.
 #[derive(Default, Clone)]
 pub(crate) struct FieldTexts {
@@ -204,6 +207,16 @@ impl FormValues {
         if let Some(removed) = unwanted.and_then(|number| listed.remove(&number)) {
             pending.discard(removed.get("ticket"));
         }
+        for (number, texts) in &mut listed {
+            let name = format!("brain.{number}.{HARNESS}");
+            for (_, file, ticket) in files.extract_if(.., |it| it.0 == name) {
+                pending.discard(texts.get("ticket"));
+                texts.set("file", file);
+                texts.set("ticket", ticket);
+            }
+        }
+        // What is left of these came with a row that has just been removed.
+        files.retain(|(name, ..)| !name.ends_with(&format!(".{HARNESS}")));
         for texts in listed.into_values() {
             let no_kind = |_| PageError::bad_request("a brain has no kind");
             let kind = texts.get("kind").parse().map_err(no_kind)?;

@@ -9,7 +9,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use matchfarm_core::brains::brain::{ShippedFile, is_digest, is_inner_path};
 use matchfarm_core::referee::player::Failure;
@@ -19,6 +19,9 @@ use super::scratch::{Scratch, ScratchRoot};
 use crate::abort::{Abort, SLICE};
 use crate::os;
 use crate::program::fault::{cannot, no_start};
+
+/// How long installed packages stay after the last start of a brain that has them.
+const PACKAGES_KEPT: Duration = Duration::from_secs(30 * 24 * 3600);
 
 pub(crate) struct Cache {
     folder: PathBuf,
@@ -128,6 +131,40 @@ impl Cache {
                 Err(TryLockError::Error(error)) => return Err(self.fault(error)),
             }
         }
+    }
+
+    /// The folder of packages with this key. If it is not there, `make` must put it at the path that
+    /// it is given, by a rename.
+    pub(crate) fn shared_folder(
+        &self,
+        key: &str,
+        abort: &Abort,
+        make: impl FnOnce(&Path) -> Result<(), Failure>,
+    ) -> Result<PathBuf, Failure> {
+        let parent = self.folder.join("packages");
+        let folder = parent.join(key);
+        if !folder.is_dir() {
+            let _lock = self.lock(key, abort)?;
+            if !folder.is_dir() {
+                os::files::create_private(&parent).map_err(|error| self.fault(error))?;
+                self.remove_unused(&parent)?;
+                make(&folder)?;
+            }
+        }
+        let _ = File::open(&folder).and_then(|it| it.set_modified(SystemTime::now()));
+        folder.canonicalize().map_err(|error| self.fault(error))
+    }
+
+    /// Each is first moved to a scratch folder, so that no worker finds one half removed.
+    fn remove_unused(&self, parent: &Path) -> Result<(), Failure> {
+        let bin = self.scratch()?;
+        for entry in os::files::entries(parent) {
+            let used = entry.metadata().and_then(|it| it.modified());
+            if used.is_ok_and(|it| it.elapsed().is_ok_and(|age| age > PACKAGES_KEPT)) {
+                let _ = fs::rename(entry.path(), bin.work().join(entry.file_name()));
+            }
+        }
+        Ok(())
     }
 
     /// Opens an entry if it is there, and marks it as just used.

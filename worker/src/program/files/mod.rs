@@ -3,6 +3,7 @@
 //! ```text
 //! CACHE/files/DIGEST        a file, checked against its name whenever it is read
 //! CACHE/files/KEY.build     the list of what a build left
+//! CACHE/packages/KEY/       a course's Python packages, which all its brains read
 //! CACHE/scratch/HOST/N/     one process's own copy of its files, and its home
 //! ```
 

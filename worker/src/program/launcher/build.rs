@@ -4,6 +4,7 @@ use std::path::Path;
 use std::time::Duration;
 
 use matchfarm_core::brains::brain::Program;
+use matchfarm_core::coursework::is_wheel;
 use matchfarm_core::input::units::duration_text;
 use matchfarm_core::referee::player::Failure;
 
@@ -12,10 +13,10 @@ use crate::abort::{Abort, SLICE};
 use crate::clock::{RunsOn, Stopwatch};
 use crate::os::{self, Role, Termination, is_exhaustion};
 use crate::program::command::ResolvedCommand;
-use crate::program::diagnosis;
 use crate::program::fault::{StartFailure, cannot, no_start};
 use crate::program::files::{BuildOutput, Scratch};
 use crate::program::process::{Process, check_ulimits};
+use crate::program::{definitions, diagnosis};
 use crate::sync::locked;
 
 /// A build that has something to tell the submitter leaves it in this file.
@@ -60,8 +61,13 @@ impl Launcher {
 
     fn lay_out(&self, request: &StartRequest) -> Result<Scratch, Failure> {
         let scratch = self.cache.scratch()?;
-        let files = &request.program.files;
-        self.cache.lay_out(files, &scratch.work(), request.abort)?;
+        let files = request
+            .program
+            .files
+            .iter()
+            .filter(|it| !is_wheel(&it.path));
+        let files = Vec::from_iter(files.cloned());
+        self.cache.lay_out(&files, &scratch.work(), request.abort)?;
         self.with_home(scratch)
     }
 
@@ -101,6 +107,10 @@ impl Launcher {
                 check_ulimits(ending, &log)?;
                 let how = diagnosis::exit_with(status);
                 match diagnosis::first_error(&log) {
+                    Some(error) if error.contains("undefined reference to `main'") => format!(
+                        "it only defines functions, and has no main; {}",
+                        definitions::ADVICE
+                    ),
                     Some(error) => format!("{how}: {error}"),
                     None => how,
                 }

@@ -2,6 +2,7 @@
 
 mod bench;
 mod build;
+mod packages;
 
 use std::collections::HashMap;
 use std::fs::File;
@@ -16,6 +17,7 @@ use matchfarm_core::referee::player::Failure;
 pub(crate) use self::bench::BenchRun;
 use super::command::{ResolvedCommand, Resolver};
 use super::connection::{Connection, Transport};
+use super::definitions::only_defines;
 use super::entry_point::entry_point;
 use super::fault::{StartFailure, cannot};
 use super::files::{Cache, Scratch, digest_of};
@@ -146,7 +148,9 @@ impl Launcher {
         let digest = command.is_local.then(|| self.digest(&command.program));
 
         let role = number.map_or(Role::Piped, |_| Role::Listener);
+        let if_it_exits = only_defines(resolver.folder, &words);
         let (mut process, pipes) = self.run(request, command, &scratch, role, number)?;
+        process.if_it_exits = if_it_exits;
         process.scratch = Some(scratch);
         process.tree.attach(&stopwatch.tree());
         let transport = match port {
@@ -173,7 +177,7 @@ impl Launcher {
     fn run(
         &self,
         request: &StartRequest,
-        command: ResolvedCommand,
+        mut command: ResolvedCommand,
         scratch: &Scratch,
         role: Role,
         port: Option<u16>,
@@ -184,7 +188,11 @@ impl Launcher {
             let linked = TOOLCHAINS.link_packages(scratch);
             packages = linked.map_err(|error| self.cache.fault(error))?;
         }
-        let environment = TOOLCHAINS.environment(scratch, memory, &request.program.env);
+        let mut environment = TOOLCHAINS.environment(scratch, memory, &request.program.env);
+        let installed = self.packages(request)?;
+        if let Some(installed) = &installed {
+            installed.add_to(&mut environment, &mut command.arguments);
+        }
         let mut executables = [vec![command.program.clone()], command.interpreters].concat();
         // The sandbox lets a program read the installation around each executable. An untrusted
         // brain could name any installation in a link or a `#!` line, so it gets only those on
@@ -197,6 +205,7 @@ impl Launcher {
         }
         let needs = SandboxNeeds {
             packages,
+            installed: installed.as_ref().map(|it| it.folder.clone()),
             scratch: scratch.folder.clone(),
             port,
             unix_sockets: command.uses_exe_runner,
@@ -211,7 +220,9 @@ impl Launcher {
             role,
             memory,
         };
-        Process::start(&launch, confinement.as_ref())
+        let (mut process, pipes) = Process::start(&launch, confinement.as_ref())?;
+        process.packages = installed.map(|it| Vec::from_iter(it.names));
+        Ok((process, pipes))
     }
 
     fn digest(&self, program: &Path) -> Option<String> {

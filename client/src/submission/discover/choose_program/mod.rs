@@ -61,10 +61,6 @@ impl ProgramChooser<'_> {
             let names: Vec<&str> = tree.paths().take(4).collect();
             ensure!(!names.is_empty(), "it holds no files");
             ensure!(
-                !tree.paths().any(|path| has_suffix(path, ".ipynb")),
-                "a notebook cannot be run; save its code as a .py file"
-            );
-            ensure!(
                 !tree.paths().any(kinds::is_source),
                 "its language has no usual build; give build and command in a brain.toml"
             );
@@ -174,7 +170,8 @@ impl ProgramChooser<'_> {
         });
         let rivals = rivals.map(|it| it.path).chain(archives);
         let rivals = rivals.chain(unbuilt_rivals(chosen, tree));
-        let rivals = rivals.filter(|it| *it != chosen.path);
+        let notebook = format!("{}.ipynb", kinds::stem(chosen.path));
+        let rivals = rivals.filter(|it| *it != chosen.path && *it != notebook);
         Ok(ProgramChoice {
             path: chosen.path.to_owned(),
             rivals: rivals.map(str::to_owned).collect(),

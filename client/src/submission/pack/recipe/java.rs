@@ -29,7 +29,10 @@ pub(super) fn recipe(tree: &mut FileTree, files: &LocalFiles, main: &str) -> Res
     let sources = belonging_to(tree, files, main)?;
     let program = sources.first().filter(|it| it.path == main);
     let program = program.filter(|it| source_text::main_in(&it.text) != MainFunction::Absent);
-    let program = program.context("none of its Java files has a main method")?;
+    let program = program.context(
+        "none of its Java files has a main method, so it only defines classes; it needs a main \
+         program that speaks the protocol, or the organiser's harness",
+    )?;
     let declared = &program.declared;
     let class = (declared.main_class.clone()).or(declared.public_class.clone());
     let class = class.unwrap_or_else(|| kinds::stem(kinds::file_name(main)).to_owned());

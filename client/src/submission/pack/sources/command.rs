@@ -20,8 +20,10 @@ impl BrainCollector<'_> {
         place: &Place,
     ) -> Result<()> {
         let path = command.place.resolve(&command.program);
-        let needs_recipe =
-            kinds::is_compiled(&command.program) || kinds::has_suffix(&command.program, ".jar");
+        let needs_recipe = kinds::is_compiled(&command.program)
+            || [".jar", ".ipynb"]
+                .iter()
+                .any(|it| kinds::has_suffix(&command.program, it));
         let is_whole =
             kinds::is_archive(&command.program) || needs_recipe && description.build.is_none();
         if is_whole && command.arguments.is_empty() && path.is_file() {

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 use std::path::Path;
 
 use anyhow::Result;
+use matchfarm_core::coursework::Harness;
 use matchfarm_proto::v1::{Author, BrainOrigin};
 
 use crate::settings::Setting;
@@ -15,7 +16,8 @@ use crate::submission::discover::class::resubmissions::open_parts;
 use crate::submission::discover::class::{gradescope, one_or_many};
 use crate::submission::discover::neighbours::Neighbours;
 use crate::submission::discover::operand;
-use crate::submission::files::{FileTree, Owner, SpoolError, inner_path, kinds};
+use crate::submission::files::archive::UnpackLimits;
+use crate::submission::files::{FileTree, Owner, SpoolError, inner_path, kinds, repair};
 use crate::submission::listed_briefly;
 use crate::submission::pack::findings::path_text;
 use crate::submission::pack::names::BrainName;
@@ -26,14 +28,29 @@ const ONE_BRAIN: &str = "to play the folder as one brain, name it with folder = 
                          [[brain]], or put a brain.toml in it";
 
 impl BrainCollector<'_> {
-    pub(crate) fn add_directory(&mut self, setting: &Setting, shared: &Description) -> Result<()> {
+    pub(crate) fn add_directory(
+        &mut self,
+        setting: &Setting,
+        shared: &Description,
+        harness: Option<&Harness>,
+    ) -> Result<()> {
         let (directory, shown) = (setting.path()?, Path::new(setting.text()?));
         let entries = listing::list(&directory, &mut self.files);
-        let entries = entries.map_err(|error| refusal(error, &setting.place))?;
-        self.check_shared_program(shared)?;
+        let mut entries = entries.map_err(|error| refusal(error, &setting.place))?;
+        match harness {
+            Some(harness) => {
+                let own = harness.source.as_ref().map(Path::new);
+                entries.retain(|entry| own != Some(&directory.join(&entry.name)));
+            }
+            None => self.check_shared_program(shared)?,
+        }
         let is_site = CourseSite::of(entries.iter().map(|entry| &*entry.name)).is_some();
         let authors = self.read_authors(&entries, shown)?;
-        let neighbours = Neighbours::new(entries.iter().map(|entry| match entry.kind {
+        // Every submission gets the harness's files.
+        let is_supplied =
+            |name: &str| harness.is_some_and(|it| it.hides(name) || it.module == name);
+        let others = entries.iter().filter(|entry| !is_supplied(&entry.name));
+        let neighbours = Neighbours::new(others.map(|entry| match entry.kind {
             EntryKind::Folder => format!("{}/", entry.name),
             _ => entry.name.clone(),
         }))?;
@@ -62,12 +79,13 @@ impl BrainCollector<'_> {
         }
         self.make_room(submissions.len(), &setting.place)?;
 
-        let command = shared.command.as_ref();
+        let own_start = Some(shared).filter(|_| harness.is_none());
+        let command = own_start.and_then(|it| it.command.as_ref());
         let class = BrainOrigin {
             directory: path_text(&directory),
             folder: path_text(&command.map_or(&setting.place, |it| &it.place).folder),
             directory_command: command.map(|it| shlex::try_join(it.words())).transpose()?,
-            harness_build: shared.build.as_ref().map(|(build, _)| build.clone()),
+            harness_build: own_start.and_then(|it| Some(it.build.clone()?.0)),
             ..BrainOrigin::default()
         };
         for work in submissions {
@@ -83,7 +101,13 @@ impl BrainCollector<'_> {
                 .and_then(|()| open_parts(work.parts, shared, &mut self.files))
                 .and_then(|(tree, warnings)| {
                     warnings.into_iter().for_each(|it| self.findings.warn(it));
-                    self.pack_entry(tree, &path, &mut description)
+                    let Some(harness) = harness else {
+                        return self.pack_entry(tree, &path, &mut description);
+                    };
+                    let tree =
+                        repair::tidy(tree, UnpackLimits::ORGANISER, |_| false, &mut self.files)?;
+                    self.note_left_out(&tree, &path);
+                    self.pack_under(tree, harness, &mut description)
                 });
             self.add_submission(name, packed, &description, shared, &setting.place)?;
         }

@@ -70,7 +70,7 @@ impl BrainCollector<'_> {
         }
         let packer = Packer {
             collector: self,
-            tree,
+            tree: tree.clone(),
             source_folder: Some(place.folder.to_path_buf()),
             build,
         };
@@ -78,6 +78,7 @@ impl BrainCollector<'_> {
         let mut packed = packed.map_err(|error| refusal(error, place))?;
         if let Source::Program(program) = &mut packed.source {
             program.untrusted = pinned.untrusted;
+            self.keep_pinned_harness(program, tree, description)?;
         }
         Ok(packed)
     }

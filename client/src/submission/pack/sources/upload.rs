@@ -7,6 +7,7 @@ use std::fs::File;
 
 use anyhow::{Context, Result, bail, ensure};
 use matchfarm_core::brains::brain::{Brain, ProtocolKind, Source};
+use matchfarm_core::coursework::{Coursework, Harness};
 use matchfarm_core::referee::Conditions;
 use matchfarm_core::rules::game::Game;
 
@@ -30,12 +31,27 @@ pub fn uploaded_brain(
     game: &dyn Game,
     protocol: Option<ProtocolKind>,
 ) -> Result<(Brain, LocalFiles)> {
+    uploaded_work(uploaded, limits, game, protocol, &Coursework::default())
+}
+
+/// Like [`uploaded_brain`], for a tournament that may have a harness and packages. The brain has
+/// only the entrant's own files, since the coordinator adds the organiser's.
+#[doc(hidden)]
+pub fn uploaded_work(
+    uploaded: &[UploadedFile],
+    limits: UnpackLimits,
+    game: &dyn Game,
+    protocol: Option<ProtocolKind>,
+    course: &Coursework,
+) -> Result<(Brain, LocalFiles)> {
     let conditions = Conditions::new(game.spec());
     // These are never shown. They are about this machine, and the brain will run elsewhere.
     let mut diagnostics = Diagnostics::default();
     let mut collector =
         BrainCollector::new(game, &conditions, false, RunsOn::Farm, &mut diagnostics);
-    match collector.pack_upload(uploaded, limits, protocol) {
+    collector.course = course.clone();
+    let harness = course.for_entrants();
+    match collector.pack_upload(uploaded, limits, protocol, harness) {
         Ok(brain) => {
             let is_needed = |digest: &str| brain.files().iter().any(|file| file.digest == digest);
             collector.files.retain(is_needed);
@@ -56,8 +72,13 @@ impl BrainCollector<'_> {
         place: &Place,
     ) -> Result<()> {
         let uploaded = std::slice::from_ref(upload);
-        let own = (self.pack_upload(uploaded, UnpackLimits::ORGANISER, description.protocol))
-            .map_err(|error| refusal(error, place))?;
+        let own = (self.pack_upload(
+            uploaded,
+            UnpackLimits::ORGANISER,
+            description.protocol,
+            None,
+        ))
+        .map_err(|error| refusal(error, place))?;
         let name =
             description.name_or(|| BrainName::default(&own.name, [upload.own_name().into()]));
         let packed = Packed {
@@ -77,6 +98,7 @@ impl BrainCollector<'_> {
         uploaded: &[UploadedFile],
         limits: UnpackLimits,
         protocol: Option<ProtocolKind>,
+        harness: Option<&Harness>,
     ) -> Result<Brain> {
         let first = uploaded.first().context("no file was chosen")?;
         let tree = self.open_upload(uploaded, limits)?;
@@ -84,10 +106,16 @@ impl BrainCollector<'_> {
         ensure!(tree.len() <= most, "it holds more than {most} files");
         let place = Place::untrusted(OWN_SETTINGS);
         let mut description = Description {
-            protocol,
+            protocol: harness.map(|it| it.protocol).or(protocol),
             ..Description::default()
         };
-        let packed = self.pack_tree(tree, None, &place, &mut description)?;
+        let packed = match harness {
+            Some(harness) => Packed {
+                source: Source::Program(self.own_work(tree, harness)?),
+                options: Vec::new(),
+            },
+            None => self.pack_tree(tree, None, &place, &mut description)?,
+        };
         let name = BrainName::default(kinds::stem(first.own_name()), []);
         let brain = self.brain(&name, packed, &description);
         if let Source::Broken(cause) = brain.source {

@@ -174,9 +174,11 @@ impl Sandbox {
         for executable in executables {
             readable.extend(readable_paths::installation(executable, &needs.scratch));
         }
+        let mut readable = readable_paths::without(readable, &self.hidden);
+        readable.extend(needs.installed.clone());
         Some(Confinement {
             kernel,
-            readable: readable_paths::without(readable, &self.hidden),
+            readable,
             devices,
             needs,
             is_self_contained,
