@@ -36,6 +36,10 @@ pub struct Extras {
     pub parameters: Vec<Parameter>,
     /// Students play under pseudonyms.
     pub pseudonyms: bool,
+    /// Entrants' brains that run on their own machines are left out.
+    pub refuses_dial_in: bool,
+    /// How long to wait for such a brain while it is absent. `None` is the default time.
+    pub dial_in_wait: Option<Duration>,
     /// By the brain's name. A brain with every default is left out.
     pub brains: BTreeMap<String, BrainExtras>,
 }
@@ -150,6 +154,8 @@ impl Extras {
                 repeat: self.repeat,
                 own_openings: self.own_openings,
                 pseudonyms: self.pseudonyms,
+                refuses_dial_in: self.refuses_dial_in,
+                dial_in_wait: self.dial_in_wait,
                 ..Self::default()
             }
     }

@@ -2,6 +2,7 @@
 //!
 //! The services use it for callers who are not admins, and the dashboard for its visitors.
 
+use matchfarm_core::brains::dial_in::ADDRESS_PREFIX;
 use matchfarm_core::referee::played::Reason;
 use matchfarm_core::rules::game::Side;
 
@@ -318,7 +319,12 @@ impl Redact for v1::Brain {
                 }
             }
             Some(Source::Remote(remote)) => {
-                (remote.address, remote.machine) = (String::new(), None)
+                // Anyone may know that a brain has dialled in, but not with which token.
+                let kept = remote
+                    .address
+                    .starts_with(ADDRESS_PREFIX)
+                    .then_some(ADDRESS_PREFIX);
+                (remote.address, remote.machine) = (kept.unwrap_or_default().to_owned(), None)
             }
             Some(Source::Broken(cause)) => "it cannot run".clone_into(cause),
             Some(Source::Builtin(_)) | None => {}

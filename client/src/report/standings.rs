@@ -43,10 +43,22 @@ pub const MARKS: [(&str, &str); 5] = [
     ),
 ];
 
+/// The mark of a brain that has dialled in.
+#[doc(hidden)]
+pub const UNCONFINED: &str = "unconfined";
+
+/// [`MARKS`], whose length was released, and the marks that came later.
+#[doc(hidden)]
+pub fn all_marks() -> impl Iterator<Item = (&'static str, &'static str)> {
+    let unconfined = "it played from its entrant's own machine, with no sandbox or limits";
+    MARKS.into_iter().chain([(UNCONFINED, unconfined)])
+}
+
 pub fn marks(row: &Standing) -> impl Iterator<Item = &str> {
     let by_seed = (row.by_seed && has_played(row)).then_some("by-seed");
     let withdrawn = row.withdrawn.then_some(WITHDRAWN);
-    let marks = [row.elo_mark.as_deref(), by_seed, withdrawn];
+    let unconfined = row.unconfined.then_some(UNCONFINED);
+    let marks = [row.elo_mark.as_deref(), by_seed, withdrawn, unconfined];
     marks.into_iter().flatten()
 }
 
@@ -199,20 +211,18 @@ pub fn write_csv(out: impl Write, rows: &[Standing]) -> io::Result<()> {
 
 /// The explanations of the marks that have been printed.
 #[derive(Default)]
-pub struct Legend([bool; MARKS.len()]);
+pub struct Legend(BTreeSet<String>);
 
 impl Legend {
     pub fn add(&mut self, rows: &[Standing]) {
-        for (seen, (name, _)) in self.0.iter_mut().zip(MARKS) {
-            *seen |= rows.iter().flat_map(marks).any(|mark| mark == name);
-        }
+        (self.0).extend(rows.iter().flat_map(marks).map(str::to_owned));
     }
 
     pub fn print(&self) -> io::Result<()> {
-        if self.0.contains(&true) {
+        if !self.0.is_empty() {
             print_line("")?;
         }
-        for (_, (name, meaning)) in self.0.iter().zip(MARKS).filter(|(seen, _)| **seen) {
+        for (name, meaning) in all_marks().filter(|(name, _)| self.0.contains(*name)) {
             print_line(console::style(format!("{name}: {meaning}")).dim())?;
         }
         Ok(())

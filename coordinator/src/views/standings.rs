@@ -28,6 +28,7 @@ pub(super) fn rows(loaded: &LoadedTournament, rows: Vec<Row>) -> Vec<v1::Standin
         elo_mark: standing.elo.and_then(|it| Some(it.mark?.to_string())),
         by_seed: standing.by_seed,
         withdrawn: standing.withdrawn,
+        unconfined: (loaded.entrant(standing.entrant).brain.dial_in()).is_some(),
         mean_score,
         mean_rank,
         stats,

@@ -18,6 +18,8 @@ impl From<&Extras> for v1::Extras {
             keep_pv: extras.keep_pv,
             coursework: (!extras.coursework.is_empty()).then(|| (&extras.coursework).into()),
             pseudonyms: extras.pseudonyms,
+            refuses_dial_in: extras.refuses_dial_in,
+            dial_in_wait_us: extras.dial_in_wait.map(super::micros),
             repeat: extras.repeat,
             own_openings: extras.own_openings,
             wait_us: extras.wait.as_micros().try_into().unwrap_or(u64::MAX),
@@ -43,6 +45,8 @@ impl TryFrom<v1::Extras> for Extras {
         extras.keep_pv = message.keep_pv;
         extras.coursework = message.coursework.unwrap_or_default().try_into()?;
         extras.pseudonyms = message.pseudonyms;
+        extras.refuses_dial_in = message.refuses_dial_in;
+        extras.dial_in_wait = message.dial_in_wait_us.map(Duration::from_micros);
         extras.repeat = message.repeat;
         extras.own_openings = message.own_openings;
         extras.wait = Duration::from_micros(message.wait_us);

@@ -29,6 +29,8 @@ scale_nps = "none"
 repeat = 4
 own_openings = true
 pseudonyms = true
+dial_in = true
+dial_in_wait = "1m"
 wait = "1ms"
 syzygy_rule = "none"
 openings = "random:plies=6"

@@ -48,6 +48,8 @@ pub(crate) const PLAY: &[Field] = &[
     field("pace", "Pace", Prefilled("0ms"), "A wait after each move. 500ms suits spectators."),
     field("rank_by", "Rank by", Choice("automatic", &["points", "score"]), "Mean score suits poker and puzzles."),
     field("pseudonyms", "Pseudonyms", Choice("no", &["yes"]), "Only admins see the students' real names."),
+    field("dial_in", "Dialled-in brains", Choice("yes", &["no"]), "Entrants may play from their own machines, with no sandbox or limits."),
+    field("dial_in_wait", "Wait for them", Optional("5m"), "Then an absent brain forfeits. A league never waits."),
 ];
 
 #[rustfmt::skip]

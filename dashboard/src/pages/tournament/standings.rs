@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use matchfarm_client::report::standings::{MARKS, Standings, WITHDRAWN, marks};
+use matchfarm_client::report::standings::{Standings, UNCONFINED, WITHDRAWN, all_marks, marks};
 use matchfarm_core::input::spec::Spec;
 use matchfarm_proto::TournamentState;
 use matchfarm_proto::v1::Standing;
@@ -57,6 +57,11 @@ impl<'a> Means<'a> {
             }
         }
     }
+}
+
+/// Whether a narrow screen leaves the mark out.
+fn is_minor(mark: &str) -> bool {
+    ![WITHDRAWN, UNCONFINED].contains(&mark)
 }
 
 impl TournamentView<'_> {
@@ -114,7 +119,7 @@ impl TournamentView<'_> {
                         td.number.rank { (row.rank) }
                         th scope="row" {
                             (self.links.brain(&row.brain))
-                            @for mark in marks(row) { " " span.badge.minor[mark != WITHDRAWN] { (mark) } }
+                            @for mark in marks(row) { " " span.badge.minor[is_minor(mark)] { (mark) } }
                         }
                         @if self.has_opponents() {
                             td.number.points[!by_score].minor[by_score] { (self.points(row.points)) }
@@ -151,8 +156,8 @@ impl TournamentView<'_> {
                 @if rows.iter().any(|row| !row.stats.is_empty()) {
                     p.caption.minor { "The referee's own figures are means over the games that have them." }
                 }
-                @for (name, meaning) in MARKS.iter().filter(|(name, _)| is_used(name)) {
-                    p.caption.minor[*name != WITHDRAWN] { b { (name) } ": " (meaning) }
+                @for (name, meaning) in all_marks().filter(|(name, _)| is_used(name)) {
+                    p.caption.minor[is_minor(name)] { b { (name) } ": " (meaning) }
                 }
             }
         }
