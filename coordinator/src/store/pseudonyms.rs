@@ -3,10 +3,11 @@
 
 use std::collections::BTreeMap;
 
+use matchfarm_core::input::suggest;
 use matchfarm_core::pseudonyms::{self, NameMask};
 use matchfarm_proto::v1;
 
-use super::{Store, TournamentHeader, TournamentId};
+use super::{Entrant, LoadedTournament, Store, TournamentHeader, TournamentId};
 use crate::error::{Error, Result};
 
 impl Store {
@@ -67,6 +68,25 @@ impl Store {
         Ok(pseudonym.unwrap_or_else(|| typed.to_owned()))
     }
 
+    /// Like [`LoadedTournament::find_brain`], for a name that an admin typed.
+    pub(crate) fn find_typed_brain(
+        &self,
+        header: &TournamentHeader,
+        entrants: &[Entrant],
+        typed: &str,
+    ) -> Result<u32> {
+        let (id, stored) = (header.id, self.stored_name(header.id, typed)?);
+        LoadedTournament::find_brain(header, entrants, &stored).or_else(|error| {
+            let real_names = self.real_names(id)?;
+            let near = suggest::nearest(typed, real_names.values().map(String::as_str));
+            Err(near.map_or(error, |near| {
+                Error::NotFound(format!(
+                    "tournament {id} has no brain {typed:?}; did you mean {near:?}?"
+                ))
+            }))
+        })
+    }
+
     /// The real names of a tournament's brains, by pseudonym.
     pub(crate) fn real_names(&self, id: TournamentId) -> Result<BTreeMap<String, String>> {
         let sql = "SELECT DISTINCT name, real_name FROM entrants JOIN pseudonyms USING (name)
@@ -99,6 +119,12 @@ impl Store {
         let sql = "SELECT name FROM tokens WHERE role = 'entrant'";
         let mut names: Vec<String> = self.column(sql, [])?;
         names.extend(self.real_names(id)?.into_values());
+        let origins = self.origin(id)?.unwrap_or_default().brains.into_values();
+        for author in origins.flat_map(|it| it.authors) {
+            // The parts of an address, such as `edu`, would be masked wherever they stand.
+            let ids = author.ids.into_iter().map(|it| it.value);
+            names.extend(ids.filter(|it| !it.contains('@')).chain([author.name]));
+        }
         Ok(NameMask::new(names.iter().map(String::as_str)))
     }
 }

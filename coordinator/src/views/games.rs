@@ -96,7 +96,7 @@ pub(super) fn complete(
     if !is_admin {
         game.redact_except(|place| own.contains(&place));
     }
-    masker.apply(store, &mut game, is_admin)?;
+    masker.apply(store, &mut game)?;
     Ok(game)
 }
 

@@ -12,14 +12,9 @@ use crate::store::{Store, TournamentHeader, TournamentId};
 pub(crate) struct Masker(Option<(TournamentId, NameMask)>);
 
 impl Masker {
-    /// Masks all that a record holds, for admins too. Only they get the logs unmasked, since an
-    /// entrant's own may quote its opponents.
-    pub(crate) fn apply(
-        &mut self,
-        store: &Store,
-        game: &mut v1::StoredGame,
-        is_admin: bool,
-    ) -> Result<()> {
+    /// Masks all that a record holds, and what each seat was told of the others. It does so for
+    /// admins too, who hand out records and feedback.
+    pub(crate) fn apply(&mut self, store: &Store, game: &mut v1::StoredGame) -> Result<()> {
         let has_text =
             |it: &&mut v1::PlayedGame| it.referee_game.is_some() || !it.incidents.is_empty();
         let played = game.played.as_mut().filter(has_text);
@@ -33,24 +28,31 @@ impl Masker {
         };
         let (_, mask) = self.0.insert(known);
         mask_record(mask, played);
-        let has_referee = played.referee_game.is_some();
         for incident in &mut played.incidents {
             (incident.public_message.iter_mut()).for_each(|it| mask.apply(it));
             // Redaction replaces the other messages.
-            if !is_admin && has_referee
-                || matches!(incident.reason(), Some(Reason::Time | Reason::Memory))
-            {
+            if matches!(incident.reason(), Some(Reason::Time | Reason::Memory)) {
                 mask.apply(&mut incident.message);
             }
-            if !is_admin && has_referee {
-                mask.apply(&mut incident.dialogue);
-            }
         }
-        if !is_admin && has_referee {
-            played.dialogues.iter_mut().for_each(|it| mask.apply(it));
+        if played.referee_game.is_some() {
+            let last_lines = played.incidents.iter_mut().map(|it| &mut it.dialogue);
+            (last_lines.chain(&mut played.dialogues)).for_each(|it| mask_sent_lines(mask, it));
         }
         Ok(())
     }
+}
+
+/// Leaves the brain's own lines, whose mark is `<`, as they are.
+fn mask_sent_lines(mask: &NameMask, dialogue: &mut String) {
+    let masked = |line: &str| {
+        let mut line = line.to_owned();
+        if line.matches(['<', '>']).next() != Some("<") {
+            mask.apply(&mut line);
+        }
+        line
+    };
+    *dialogue = dialogue.split_inclusive('\n').map(masked).collect();
 }
 
 /// Masks a referee game's answers and frames.

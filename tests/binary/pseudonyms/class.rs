@@ -139,6 +139,12 @@ fn what_brains_say_in_a_referee_game_is_masked() {
     let game = lab.json("replay 1").to_string();
     assert!(game.contains("says I am [name] [name]"), "{game}");
     assert_eq!(lab.json("rerun 1")["differs_at"], Value::Null);
+    let page = dashboard.signed_in("admin", "ta").get("/games/1").text;
+    for student in &STUDENTS[..2] {
+        assert!(page.contains(&format!("&lt; I am {student}")), "{page}");
+        assert!(!page.contains(&format!("&gt; I am {student}")), "{page}");
+    }
+    assert!(page.contains("&gt; I am [name] [name]"), "{page}");
 }
 
 #[test]
@@ -201,7 +207,16 @@ fn an_admin_sees_and_types_both_names_and_a_stranger_neither() {
     assert!(own.split_once("</p>").unwrap().0.contains(&hidden));
     assert_nameless("a student's page", &student.text.replace(real, ""));
 
+    lab.ok("feedback --out feedback");
+    let page = lab.read("feedback/Ottoline-Fizzwick-101.html");
+    assert!(page.contains(&hidden), "{page}");
+    assert_nameless(
+        "feedback",
+        &page.replace("Ottoline", "").replace("Fizzwick", ""),
+    );
+
     lab.shell_brain("mended", "");
+    lab.run("withdraw 1 'Ottoline Fizwick'").expect_stderr(real);
     lab.ok(["replace", "1", real, "./mended"]);
     lab.ok(["withdraw", "1", STUDENTS[3]]);
     let after = lab.json("watch 1");

@@ -21,9 +21,7 @@ use crate::cause::Cause;
 use crate::dispatch::Dispatcher;
 
 use crate::error::{Error, Result, ensure};
-use crate::store::{
-    GameSelection, LoadedTournament, Setting, TournamentHeader, TournamentId, WorkerRowId,
-};
+use crate::store::{GameSelection, Setting, TournamentHeader, TournamentId, WorkerRowId};
 
 const LONGEST_NOTE: usize = 1000;
 
@@ -288,8 +286,7 @@ impl Dispatcher {
             )
         })?;
         let entrants = self.store.entrants(header.id)?;
-        let stored = self.store.stored_name(header.id, name)?;
-        let number = LoadedTournament::find_brain(header, &entrants, &stored)?;
+        let number = self.store.find_typed_brain(header, &entrants, name)?;
         ensure(entrants[number as usize].withdrawn_stage.is_none(), || {
             format!("{name} has withdrawn from tournament {}", header.id)
         })?;
