@@ -25,7 +25,9 @@ pub(crate) fn check_brain(brain: &Setting) -> Result<()> {
             return Ok(());
         };
         let path = setting.place.resolve(typed);
-        let bytes = short_file(&path).unwrap_or_default();
+        // A notebook is JSON too.
+        let bytes = short_file(&path).filter(|_| !typed.to_lowercase().ends_with(".ipynb"));
+        let bytes = bytes.unwrap_or_default();
         check(&path, &bytes, &setting.place)
     })
 }

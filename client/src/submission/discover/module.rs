@@ -44,16 +44,20 @@ fn defined_in(text: &str, language: Option<Language>) -> BTreeSet<&str> {
 /// The names that a harness with these sources may look for in its module.
 pub(crate) fn calls(texts: &[String], module: &str) -> Vec<String> {
     let (name, language) = (kinds::stem(kinds::file_name(module)), Language::of(module));
-    let mut named = BTreeSet::new();
-    for line in texts.iter().flat_map(|text| text.lines()) {
+    let lines = || texts.iter().flat_map(|text| text.lines());
+    let import = format!("import {name} as ");
+    let alias = lines().find_map(|line| words(line.split_once(&import)?.1).next());
+    let (mut named, known_as) = (BTreeSet::new(), alias.unwrap_or(name));
+    for line in lines() {
         if let Some((from, names)) = line.split_once(" import ")
             && words(from).last() == Some(name)
         {
             named.extend(words(names));
         }
         let line_words = Vec::from_iter(words(line));
-        let is_member =
-            |pair: &&[&str]| pair[0].eq_ignore_ascii_case(name) && line.contains(&pair.join("."));
+        let is_member = |pair: &&[&str]| {
+            pair[0].eq_ignore_ascii_case(known_as) && line.contains(&pair.join("."))
+        };
         named.extend(line_words.windows(2).filter(is_member).map(|pair| pair[1]));
     }
     named.retain(|it| !module.ends_with(&format!(".{it}")));
@@ -175,7 +179,10 @@ pub(crate) fn choose(
         );
     }
     let rivals = all.iter().filter(|it| {
-        it.is_called && it.digest != chosen.digest && !is_ours(it.path) && !is_used(it)
+        it.is_called == chosen.is_called
+            && it.digest != chosen.digest
+            && !is_ours(it.path)
+            && !is_used(it)
     });
     Ok(ProgramChoice {
         path: chosen.path.to_owned(),

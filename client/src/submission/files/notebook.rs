@@ -14,7 +14,7 @@ pub(crate) const SUFFIX: &str = ".ipynb";
 /// The magics that run the Python which follows them.
 const WRAPPERS: [&str; 3] = ["time", "capture", "prun"];
 /// Statements that work only in a notebook.
-const NOTEBOOK_ONLY: [&str; 8] = [
+const NOTEBOOK_ONLY: [&str; 12] = [
     "get_ipython()",
     "display(",
     "from google.colab",
@@ -23,6 +23,10 @@ const NOTEBOOK_ONLY: [&str; 8] = [
     "files.upload(",
     "files.download(",
     "from IPython",
+    "import piplite",
+    "await piplite.",
+    "import micropip",
+    "await micropip.",
 ];
 
 #[derive(Deserialize)]
@@ -207,7 +211,7 @@ pub(crate) fn convert(tree: &mut FileTree, files: &mut LocalFiles) -> Result<Vec
     if !tree.paths().any(|path| has_suffix(path, ".py")) {
         damage?;
         let has_notebook = tree.paths().any(|path| has_suffix(path, SUFFIX));
-        ensure!(!has_notebook, "its notebook has no code cell");
+        ensure!(!has_notebook, "its notebook has no code");
     }
     Ok(added)
 }

@@ -27,6 +27,10 @@ impl Packer<'_, '_> {
             let neighbours = Neighbours::in_folders(&[folder, start.unwrap_or(folder)])?;
             let mut lacking = neighbours.mentioned_by(name, stored, &self.collector.files)?;
             lacking.retain(|it| !shipped.contains(it.trim_end_matches('/')));
+            // Beside a harness, the file with the module's name is the students' starter.
+            let module = description.module.as_ref().and_then(|it| it.text().ok());
+            let module = kinds::plain_name(module.unwrap_or("player"));
+            lacking.retain(|it| description.harness.is_none() || kinds::plain_name(it) != module);
             let (mut lacking, mut reason) = (listed_briefly(&Vec::from_iter(lacking)), "mentions");
 
             // A compressed binary has no readable file names in it, and neither has one that lists
@@ -41,6 +45,9 @@ impl Packer<'_, '_> {
             let advice = match description.directory {
                 _ if self.collector.packs_referee => {
                     "put them in a folder with it, and give that folder as its file".to_owned()
+                }
+                _ if description.harness.is_some() => {
+                    "put them in a folder with it, and give that folder as the harness".to_owned()
                 }
                 Some(_) => "name each in the directory's command".to_owned(),
                 None => format!(

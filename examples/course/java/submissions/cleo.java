@@ -1,10 +1,10 @@
-/* Keeps to the left, and fails once the first column is full. */
+/* Mixes up rows and columns, and so crashes. */
 public class Player {
     public int getMove(int[][] board) {
-        int row = 5;
-        while (board[row][0] != 0) {
-            row--;
+        int column = 6;
+        while (board[column][0] != 0) {
+            column--;
         }
-        return 0;
+        return column;
     }
 }

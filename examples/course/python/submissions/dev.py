@@ -1,6 +1,8 @@
-"""Keeps to the left, and fails once the first column is full."""
+"""Mixes up rows and columns, and so crashes."""
 
 
 def get_move(board: list[list[int]]) -> int:
-    free = [column for column in range(1) if board[0][column] == 0]
-    return free[0]
+    for column in reversed(range(7)):
+        if board[column][0] == 0:
+            return column
+    return 0

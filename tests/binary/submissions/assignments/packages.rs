@@ -84,7 +84,7 @@ fn a_failed_install_forfeits_nothing() {
     lab.run("run cup.toml").expect_stderr("the worker cannot");
     assert_eq!(lab.json("standings")["games_played"], 0);
     std::fs::remove_file(cache.join("packages")).unwrap();
-    assert_eq!(forfeits(&lab.json("resume"), "ada"), 0);
+    assert_eq!(forfeits(&lab.json("resume 1"), "ada"), 0);
 }
 
 #[test]

@@ -139,7 +139,9 @@ impl BrainCollector<'_> {
         let is_named = description.mentions(kinds::stem(&module));
         // With an empty file in the student's place, the usual build compiles that too.
         let mut with_module = tree.clone();
-        with_module.insert(module.clone(), self.files.add(&[][..])?)?;
+        if kinds::is_compiled(&module) {
+            with_module.insert(module.clone(), self.files.add(&[][..])?)?;
+        }
         let own_settings = Place::new(OWN_SETTINGS, &place.folder);
         let packed = self.pack_tree(with_module, None, &own_settings, &mut description)?;
         let mut program = match packed.source {
