@@ -6,6 +6,7 @@ mod brains;
 mod corrections;
 mod game_rules;
 mod help;
+mod leagues;
 mod operating;
 mod records;
 mod results;
@@ -21,6 +22,7 @@ use self::brains::{book, brain, bridge, check, play};
 use self::corrections::{amend, audit, correct, replace};
 use self::game_rules::{perft, rules};
 use self::help::{completions, man};
+use self::leagues::{enter, r#final};
 use self::operating::{backup, coordinator, remove, token, worker, workers};
 use self::records::{export, import, judge, rate};
 use self::results::{
@@ -35,6 +37,10 @@ use crate::{Global, exit, usage};
 pub enum Command {
     /// Play a tournament and print its standings
     Run(run::Args),
+    /// Add a brain to a league, or a new version of one
+    Enter(enter::Args),
+    /// Play an ordinary tournament between a league's current versions
+    Final(r#final::Args),
     /// Tune an engine's options by SPSA
     Tune(tune::Args),
     /// Test a tune's values against those at its start
@@ -158,6 +164,8 @@ impl Command {
         // The commands that `return` here choose their own exit status.
         match self {
             Self::Run(args) => return run::run(args, global).map_err(exit::with_counterparts),
+            Self::Enter(args) => enter::run(args, global),
+            Self::Final(args) => return r#final::run(args, global),
             Self::Tune(args) => return tune::run(args, global),
             Self::Verify(args) => return verify::run(args, global),
             Self::Fastchess(args) => return Ok(stand_in::run(Tool::Fastchess, args, global)),

@@ -62,7 +62,10 @@ impl Verification {
         let tournament = tune.id.to_string();
         let stored = client
             .admin()
-            .get_tournament(GetTournamentRequest { tournament })
+            .get_tournament(GetTournamentRequest {
+                tournament,
+                as_in_game: None,
+            })
             .await?;
         let stored = stored.into_inner();
         let (mut test, mut extras) = required(stored.tournament, "tournament")?.into_parts()?;

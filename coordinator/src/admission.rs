@@ -2,6 +2,7 @@
 //! gRPC client may submit one.
 
 pub(crate) mod commits;
+pub(crate) mod league;
 
 use std::collections::{HashMap, HashSet};
 

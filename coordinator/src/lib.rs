@@ -21,6 +21,7 @@ mod dispatch;
 mod endpoint;
 mod entries;
 mod error;
+mod finals;
 mod human;
 mod import;
 mod ladder;

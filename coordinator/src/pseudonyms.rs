@@ -25,7 +25,7 @@ pub(crate) fn students(
 ) -> Vec<usize> {
     let is_baseline = |brain: &Brain| {
         let own = extras.of_brain(&brain.name);
-        matches!(brain.source, Source::Builtin(_)) || own.pass.is_some()
+        matches!(brain.source, Source::Builtin(_)) || own.pass.is_some() || own.anchor.is_some()
     };
     let is_in_class = |&(number, brain): &(usize, &Brain)| {
         let own = origin.brains.get(&brain.name);
@@ -66,7 +66,7 @@ pub(crate) fn sort_students(tournament: &mut Tournament, students: &[usize]) {
 /// A warning for a tournament with pseudonyms and no students, unless some may still come.
 fn without_students(tournament: &Tournament) -> Option<String> {
     let warning = "pseudonyms has no effect: every brain is a baseline, and keeps its name";
-    (tournament.format != "league").then(|| warning.to_owned())
+    (!formats::is_league(&tournament.format)).then(|| warning.to_owned())
 }
 
 /// What a dry run, which gives no pseudonyms, must say about them.

@@ -60,6 +60,8 @@ pub struct BrainExtras {
     pub init: Vec<String>,
     /// It is a baseline. A student passes by taking this share of the points against it.
     pub pass: Option<f64>,
+    /// The Elo at which a league pins its rating.
+    pub anchor: Option<f64>,
 }
 
 /// Narrows adjudication by tablebases.
@@ -145,6 +147,7 @@ impl Extras {
         played.brains.retain(|_, brain| {
             // Only the coordinator reads these.
             brain.pass = None;
+            brain.anchor = None;
             *brain != BrainExtras::default()
         });
         played

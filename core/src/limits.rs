@@ -35,6 +35,9 @@ pub const MAX_ENTRY_FILES: usize = 1000;
 /// A tournament's weight when several share the workers.
 #[doc(hidden)]
 pub const MAX_PRIORITY: u32 = 1000;
+/// The Elo of a league's anchor lies between minus this and this.
+#[doc(hidden)]
+pub const MAX_ANCHOR: f64 = 10_000.0;
 /// A level lies between minus this and this.
 #[doc(hidden)]
 pub const MAX_LEVEL: i32 = 1000;

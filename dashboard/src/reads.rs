@@ -238,6 +238,18 @@ impl Reads {
         self.cached(of, &key, read).await
     }
 
+    pub(crate) async fn league_entrant(
+        &self,
+        of: &Summary,
+        number: u32,
+    ) -> PageResult<v1::GetLeagueEntrantResponse> {
+        let tournament = of.tournament();
+        let request = v1::GetLeagueEntrantRequest { tournament, number };
+        let read = ask!(self, browse.get_league_entrant(request));
+        let answer = self.cached(of, &format!("entrant {number}"), read).await?;
+        Ok(self.redacted(Arc::unwrap_or_clone(answer)))
+    }
+
     pub(crate) async fn bracket(&self, of: &Summary) -> PageResult<Arc<v1::GetBracketResponse>> {
         let tournament = of.tournament();
         let request = v1::GetBracketRequest { tournament };

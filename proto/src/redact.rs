@@ -50,6 +50,7 @@ redact_fields! {
     BrowseGamesResponse: games;
     GetBrainResponse: appearances;
     GetGameResponse: game;
+    GetLeagueEntrantResponse: standing, losses;
     GetOverviewResponse: active, past;
     GetSummaryResponse: progress;
     ListTournamentsResponse: tournaments;

@@ -26,11 +26,15 @@ pub struct Note {
 }
 
 impl Note {
+    pub fn text(&self) -> Option<String> {
+        self.note.clone().filter(|note| !note.trim().is_empty())
+    }
+
     pub fn request(&self, tournament: String, correction: Correction) -> CorrectTournamentRequest {
         CorrectTournamentRequest {
             tournament,
             correction: Some(correction),
-            note: self.note.clone().filter(|note| !note.trim().is_empty()),
+            note: self.text(),
             ..CorrectTournamentRequest::default()
         }
     }

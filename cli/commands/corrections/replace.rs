@@ -5,14 +5,16 @@ use std::path::Path;
 use matchfarm_client::error::bad_input;
 use matchfarm_client::output::{self, safe_line};
 use matchfarm_client::real_names::RealNames;
-use matchfarm_client::submission::{self, ClassSettings, RunsOn};
+use matchfarm_client::submission::{self, ClassSettings, LocalFiles, RunsOn};
 use matchfarm_client::upload;
 use matchfarm_core::brains::brain::{Brain, Program, ProtocolKind, Source};
 use matchfarm_core::input::suggest;
 use matchfarm_core::rules::games;
 use matchfarm_core::tournament::Tournament;
 use matchfarm_proto::v1::correct_tournament_request::Correction;
-use matchfarm_proto::v1::{CorrectTournamentRequest, GetTournamentRequest, Origin};
+use matchfarm_proto::v1::{
+    BrainOrigin, CorrectTournamentRequest, GetTournamentRequest, GetTournamentResponse, Origin,
+};
 use matchfarm_proto::{Client, required};
 
 use super::correct::{Note, correct, ensure_knows_extras};
@@ -48,93 +50,21 @@ pub struct Args {
 pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let prepare = async |client: &Client| {
         let tournament = args.named.tournament.clone();
-        let request = GetTournamentRequest { tournament };
+        let request = GetTournamentRequest {
+            tournament,
+            as_in_game: None,
+        };
         let stored = client.admin().get_tournament(request).await?.into_inner();
-        let (tournament, extras) = required(stored.tournament, "tournament")?.into_parts()?;
-        let course = &extras.coursework;
+        let tournament = Tournament::try_from(required(stored.tournament.clone(), "tournament")?)?;
         let names = RealNames::fetch(client, Some(stored.id.to_string())).await?;
         let old = find_brain(&tournament, &names.stored_name(&args.brain))?;
-        let game = games::parse(&tournament.conditions.game)?;
-
-        let brains = &tournament.brains;
-        let origin = stored.origin.unwrap_or_default();
-        let class = ClassSettings::stored(brains, &origin, old);
-        let lost_build = lost_build(&origin, old, &args.new);
-        let is_known = class.is_some();
-        let class = class.or_else(|| ClassSettings::inferred(brains, old));
-        let model = class.as_ref().and_then(|it| it.model).unwrap_or(old);
-        let runs_on = if farm::has_standing_coordinator(global)? {
-            RunsOn::Farm
-        } else {
-            RunsOn::HERE
+        let successor = Successor {
+            old,
+            typed: &args.new,
+            protocol: args.protocol,
+            standalone: args.standalone,
         };
-        let inherits = !matches!(old.source, Source::Builtin(_))
-            && !args.new.to_lowercase().starts_with("builtin:");
-        let protocol = args.protocol.or(inherits.then_some(old.protocol));
-        let joins_class = match &class {
-            Some(class) => !args.standalone && class.takes(&args.new)?,
-            None => false,
-        };
-        let harnessed = match args.standalone {
-            true => None,
-            false => {
-                submission::under_stored_harness(runs_on, &args.new, &*game, course, Some(model))?
-            }
-        };
-        let lost_harness = course
-            .harness_of(model)
-            .filter(|_| harnessed.is_none() && !args.standalone);
-        let lost_harness = lost_harness.map(|_| {
-            format!(
-                "{} now runs without the harness; that is only for a source file, archive or \
-                 folder that is named alone",
-                old.name
-            )
-        });
-        let is_harnessed = harnessed.is_some();
-        let (mut new, files) = match (harnessed, class.as_ref().filter(|_| joins_class)) {
-            (Some(packed), _) => packed,
-            (None, Some(class)) => {
-                let harness = class.download_harness(client).await?;
-                let (named, protocol) =
-                    ((&*old.name, &*args.new), protocol.unwrap_or(old.protocol));
-                class.submission(runs_on, named, &*game, protocol, harness.path())?
-            }
-            (None, None) => submission::one_brain(runs_on, &args.new, &*game, protocol, &[])?,
-        };
-        new.protocol = args.protocol.unwrap_or(new.protocol);
-
-        let mut origin = files.origins().get(&new.name).cloned().unwrap_or_default();
-        if origin.commit.is_some() {
-            ensure_knows_extras(client, &stored.id.to_string(), "commits").await?;
-        }
-        origin.warnings = files.warnings().to_vec();
-        let class_settings = class.as_ref().and_then(ClassSettings::settings);
-        let warning = match (class_settings, joins_class) {
-            _ if args.standalone || is_harnessed => None,
-            _ if lost_harness.is_some() => lost_harness,
-            (Some(settings), true) if !is_known => Some(format!(
-                "{} runs under the {settings}, which seems to be its class's harness; \
-                 --standalone runs it by itself",
-                old.name
-            )),
-            (Some(settings), false) if matches!(new.source, Source::Program(_)) => Some(format!(
-                "{} now runs without its class's {settings}; that is only for a source file, \
-                 archive or folder that is named alone",
-                old.name
-            )),
-            (None, _) if class.is_none() => lost_settings(old, &new, &args.new),
-            _ => None,
-        };
-        let warning = warning.map(|it| safe_line(&it).into_owned());
-        origin.warnings.extend(warning.or(lost_build));
-        if let Some(class) = &class {
-            origin = class.with_member(origin);
-        }
-        // A broken submission was stored without its class's options and variables, so they come
-        // from a classmate.
-        let mut new = inherit_settings(old, model, new, joins_class || is_harnessed);
-        course.supply(&mut new);
+        let (new, origin, files) = successor.pack(client, global, &stored).await?;
         let correction = match args.from_start {
             true => Correction::ReplaceFromStart((&new).into()),
             false => Correction::ReplaceBrain((&new).into()),
@@ -172,6 +102,112 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         upload::upload(client, &files).await?;
         Ok(request)
     })
+}
+
+pub fn runs_on(global: &Global) -> anyhow::Result<RunsOn> {
+    Ok(match farm::has_standing_coordinator(global)? {
+        true => RunsOn::Farm,
+        false => RunsOn::HERE,
+    })
+}
+
+/// A program that takes the place of the brain `old`, and takes over its settings.
+pub struct Successor<'a> {
+    pub old: &'a Brain,
+    pub typed: &'a str,
+    pub protocol: Option<ProtocolKind>,
+    pub standalone: bool,
+}
+
+impl Successor<'_> {
+    pub async fn pack(
+        &self,
+        client: &Client,
+        global: &Global,
+        stored: &GetTournamentResponse,
+    ) -> anyhow::Result<(Brain, BrainOrigin, LocalFiles)> {
+        let (tournament, extras) =
+            required(stored.tournament.clone(), "tournament")?.into_parts()?;
+        let (old, course) = (self.old, &extras.coursework);
+        let game = games::parse(&tournament.conditions.game)?;
+
+        let brains = &tournament.brains;
+        let origin = stored.origin.clone().unwrap_or_default();
+        let class = ClassSettings::stored(brains, &origin, old);
+        let lost_build = lost_build(&origin, old, self.typed);
+        let is_known = class.is_some();
+        let class = class.or_else(|| ClassSettings::inferred(brains, old));
+        let model = class.as_ref().and_then(|it| it.model).unwrap_or(old);
+        let runs_on = runs_on(global)?;
+        let inherits = !matches!(old.source, Source::Builtin(_))
+            && !self.typed.to_lowercase().starts_with("builtin:");
+        let protocol = self.protocol.or(inherits.then_some(old.protocol));
+        let joins_class = match &class {
+            Some(class) => !self.standalone && class.takes(self.typed)?,
+            None => false,
+        };
+        let harnessed = match self.standalone {
+            true => None,
+            false => {
+                submission::under_stored_harness(runs_on, self.typed, &*game, course, Some(model))?
+            }
+        };
+        let lost_harness = course
+            .harness_of(model)
+            .filter(|_| harnessed.is_none() && !self.standalone);
+        let lost_harness = lost_harness.map(|_| {
+            format!(
+                "{} now runs without the harness; that is only for a source file, archive or \
+                 folder that is named alone",
+                old.name
+            )
+        });
+        let is_harnessed = harnessed.is_some();
+        let (mut new, files) = match (harnessed, class.as_ref().filter(|_| joins_class)) {
+            (Some(packed), _) => packed,
+            (None, Some(class)) => {
+                let harness = class.download_harness(client).await?;
+                let (named, protocol) =
+                    ((&*old.name, self.typed), protocol.unwrap_or(old.protocol));
+                class.submission(runs_on, named, &*game, protocol, harness.path())?
+            }
+            (None, None) => submission::one_brain(runs_on, self.typed, &*game, protocol, &[])?,
+        };
+        new.protocol = self.protocol.unwrap_or(new.protocol);
+
+        let mut origin = files.origins().get(&new.name).cloned().unwrap_or_default();
+        if origin.commit.is_some() {
+            ensure_knows_extras(client, &stored.id.to_string(), "commits").await?;
+        }
+        origin.warnings = files.warnings().to_vec();
+        let class_settings = class.as_ref().and_then(ClassSettings::settings);
+        let warning = match (class_settings, joins_class) {
+            _ if self.standalone || is_harnessed => None,
+            _ if lost_harness.is_some() => lost_harness,
+            (Some(settings), true) if !is_known => Some(format!(
+                "{} runs under the {settings}, which seems to be its class's harness; \
+                 --standalone runs it by itself",
+                old.name
+            )),
+            (Some(settings), false) if matches!(new.source, Source::Program(_)) => Some(format!(
+                "{} now runs without its class's {settings}; that is only for a source file, \
+                 archive or folder that is named alone",
+                old.name
+            )),
+            (None, _) if class.is_none() => lost_settings(old, &new, self.typed),
+            _ => None,
+        };
+        let warning = warning.map(|it| safe_line(&it).into_owned());
+        origin.warnings.extend(warning.or(lost_build));
+        if let Some(class) = &class {
+            origin = class.with_member(origin);
+        }
+        // A broken submission was stored without its class's options and variables, so they come
+        // from a classmate.
+        let mut new = inherit_settings(old, model, new, joins_class || is_harnessed);
+        course.supply(&mut new);
+        Ok((new, origin, files))
+    }
 }
 
 fn find_brain<'a>(tournament: &'a Tournament, name: &str) -> anyhow::Result<&'a Brain> {

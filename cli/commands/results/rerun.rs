@@ -47,7 +47,10 @@ fn names(game: &StoredGame) -> Vec<&String> {
 /// The job that a worker was given for the game, with its dialogue logged.
 async fn job_of(client: &Client, stored: &StoredGame) -> anyhow::Result<Job> {
     let (id, tournament) = (stored.id, stored.tournament_id.to_string());
-    let request = GetTournamentRequest { tournament };
+    let request = GetTournamentRequest {
+        tournament,
+        as_in_game: Some(id),
+    };
     let response = client.admin().get_tournament(request).await?.into_inner();
     let (tournament, extras) = required(response.tournament, "tournament")?.into_parts()?;
     let refuse = |why: &str| {

@@ -8,7 +8,7 @@ use matchfarm_client::report::{preview, progress};
 use matchfarm_client::submission::RunsOn;
 use matchfarm_client::tournament_file::{Loaded, PackedTournament, TournamentArgs};
 use matchfarm_client::{output, upload};
-use matchfarm_core::tournament::Tournament;
+use matchfarm_core::tournament::{Tournament, formats};
 use matchfarm_proto::v1::{self, CreateTournamentRequest, Origin, Progress};
 use matchfarm_proto::{Client, required};
 
@@ -188,6 +188,14 @@ async fn create(
     let (label, seed) = (progress::label(&created), created.seed);
     output::note(format_args!("Started {label} with seed {seed}."));
     output::note(preview::outline(tournament, &created) + ".");
+    if formats::is_league(&created.format) {
+        let id = created.id;
+        output::note(format_args!(
+            "A league never ends by itself; when idle, it waits for new versions. `matchfarm enter \
+             {id} BRAIN` adds one, `matchfarm standings {id}` shows the table, and `matchfarm stop \
+             {id}` ends it."
+        ));
+    }
     if has_commits {
         output::note("Each worker first builds the commits that it lacks, which may take minutes.");
     }

@@ -84,7 +84,10 @@ async fn settings(client: &Client, id: u64, in_full: bool) -> anyhow::Result<Get
         Err(status) if status.code() == Code::Unimplemented => None,
         outcome => Some(outcome?.into_inner()),
     };
-    let request = GetTournamentRequest { tournament };
+    let request = GetTournamentRequest {
+        tournament,
+        as_in_game: None,
+    };
     let stored = client.admin().get_tournament(request).await?;
     Ok(settings.unwrap_or_else(|| GetSettingsResponse {
         id,

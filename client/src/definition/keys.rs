@@ -142,6 +142,7 @@ pub(super) fn of_brain(brain: &Brain, extras: &BrainExtras) -> Keys {
         "white_pov": extras.white_pov,
         "init": extras.init,
         "pass": extras.pass,
+        "anchor": extras.anchor,
         "threads": brain.threads,
         "requires": brain.requires,
         "restart": brain.restart,

@@ -78,6 +78,9 @@ pub fn json_line(stored: &StoredGame) -> anyhow::Result<Value> {
         Exported::Board(game, details) => game.to_json_in_full(&details),
         Exported::Referee(game) => game.to_json(),
     };
+    if !stored.versions.is_empty() {
+        line["versions"] = stored.versions.clone().into();
+    }
     for brain in [&stored.first, &stored.second] {
         if let Some(options) = stored.tuned.get(brain) {
             line["tuned"][brain] = Value::from_iter(Vec::from(options.clone()));

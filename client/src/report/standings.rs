@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::io::{self, Write};
 
+use matchfarm_core::tournament::formats;
 use matchfarm_proto::v1::{
     GetStandingsRequest, GetStandingsResponse, HeadToHead, Pondering, Progress, Standing,
 };
@@ -47,18 +48,31 @@ pub const MARKS: [(&str, &str); 5] = [
 #[doc(hidden)]
 pub const UNCONFINED: &str = "unconfined";
 
+/// The mark of a league's brain whose rating is pinned.
+const ANCHOR: &str = "anchor";
+
 /// [`MARKS`], whose length was released, and the marks that came later.
 #[doc(hidden)]
 pub fn all_marks() -> impl Iterator<Item = (&'static str, &'static str)> {
     let unconfined = "it played from its entrant's own machine, with no sandbox or limits";
-    MARKS.into_iter().chain([(UNCONFINED, unconfined)])
+    MARKS.into_iter().chain([
+        (UNCONFINED, unconfined),
+        (ANCHOR, "its rating is pinned, and sets the scale"),
+    ])
 }
 
 pub fn marks(row: &Standing) -> impl Iterator<Item = &str> {
     let by_seed = (row.by_seed && has_played(row)).then_some("by-seed");
     let withdrawn = row.withdrawn.then_some(WITHDRAWN);
     let unconfined = row.unconfined.then_some(UNCONFINED);
-    let marks = [row.elo_mark.as_deref(), by_seed, withdrawn, unconfined];
+    let anchor = row.anchored.then_some(ANCHOR);
+    let marks = [
+        row.elo_mark.as_deref(),
+        anchor,
+        by_seed,
+        withdrawn,
+        unconfined,
+    ];
     marks.into_iter().flatten()
 }
 
@@ -84,6 +98,8 @@ struct Layout<'a> {
     columns: Vec<Column>,
     point_places: usize,
     has_real_names: bool,
+    /// They are a league's.
+    has_versions: bool,
     /// The referee's figures that have a column each. JSON has them as one object instead.
     stats: BTreeSet<&'a str>,
 }
@@ -111,6 +127,8 @@ impl<'a> Layout<'a> {
             of_rivals("mean_rank").shown_if(seats.is_some()),
             Column::from("games").shown_if(!has_rivals),
         ];
+        let has_versions = any(|row| row.version > 0);
+        columns.extend(has_versions.then(|| Column::from("version")));
         let names = rows.iter().flat_map(|row| row.stats.keys());
         let names = names.filter(|_| format != Format::Json);
         let stats: BTreeSet<&str> = names.map(String::as_str).collect();
@@ -122,6 +140,7 @@ impl<'a> Layout<'a> {
             has_real_names,
             columns: Self::in_order(format, columns),
             point_places: point_places(rows),
+            has_versions,
             stats,
         }
     }
@@ -151,6 +170,7 @@ impl<'a> Layout<'a> {
             mean_cell(row.mean_rank),
             (row.wins + row.draws + row.losses).into(),
         ];
+        cells.extend(self.has_versions.then(|| row.version.into()));
         cells.extend((self.stats.iter()).map(|&name| mean_cell(row.stats.get(name).copied())));
         cells.extend(self.has_real_names.then(|| row.real_name.as_ref().into()));
         Self::in_order(self.format, cells)
@@ -164,6 +184,11 @@ impl<'a> Layout<'a> {
     fn object(&self, row: &Standing) -> Value {
         let mut object = Column::object(&self.columns, self.cells(row));
         object["stats"] = json!(row.stats);
+        match row.rank {
+            _ if !self.has_versions => {}
+            0 => object["rank"] = Value::Null,
+            _ => object["versions"] = row.versions.iter().map(|it| self.object(it)).collect(),
+        }
         object
     }
 }
@@ -350,10 +375,17 @@ impl Standings {
             print_line(format_args!("{}\n", head_to_head::text(gap)))?;
         }
         let rows = self.shown_rows();
+        if rows.is_empty() {
+            return print_line("No brain has entered yet.");
+        }
         print_rows_for(Format::Text, &rows, self.progress.seats)?;
         let mut legend = Legend::default();
         legend.add(&rows);
         legend.print()?;
+        let is_league = formats::is_league(&self.progress.format);
+        if let Some(why) = self.progress.waiting.as_ref().filter(|_| is_league) {
+            print_line(format_args!("\nWaiting: {}", safe_line(why)))?;
+        }
         if !self.progress.pondering.is_empty() {
             print_line("")?;
         }

@@ -34,6 +34,11 @@ use crate::submission::{
 /// exact.
 pub(crate) const EXACT_SEEDS: u64 = 1 << 53;
 
+#[doc(hidden)]
+pub fn random_seed() -> u64 {
+    rand::random::<u64>() % EXACT_SEEDS
+}
+
 pub(crate) struct TournamentDraft {
     pub tournament: Tournament,
     pub extras: Extras,
@@ -66,7 +71,7 @@ pub(crate) struct BrainEntry {
 
 impl TournamentDraft {
     pub(crate) fn new(name: String, whole: Place) -> Self {
-        let seed = rand::random::<u64>() % EXACT_SEEDS;
+        let seed = random_seed();
         Self {
             tournament: Tournament::new(name, Conditions::new(""), Vec::new(), seed),
             extras: Extras::default(),
@@ -138,7 +143,14 @@ impl TournamentDraft {
         let given = |key: &str| self.places.get(key);
         (self.tuning).settle_format(&mut self.tournament, given, &self.whole)?;
         let is_tune = formats::is_tune(&self.tournament.format);
-        let entries = self.entries(if is_tune { 1 } else { game.seats() }, diagnostics)?;
+        let entries = self.entries(
+            if is_tune || formats::is_league(&self.tournament.format) {
+                1
+            } else {
+                game.seats()
+            },
+            diagnostics,
+        )?;
         self.check_board_settings(&*game)?;
         self.fold_rank_by()?;
         self.check_tablebases(&*game, runs_on, diagnostics)?;
@@ -385,7 +397,7 @@ impl TournamentDraft {
             return Ok(None);
         }
         let count = tournament.brains.len();
-        if count < game.seats().min(2) {
+        if count < game.seats().min(2) && !formats::is_league(&tournament.format) {
             let least = if game.seats() == 1 {
                 "one brain"
             } else {

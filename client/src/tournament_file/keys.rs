@@ -55,7 +55,7 @@ pub(crate) const KEYS: &[TournamentKey] = &[
         tournament.name = |it| it.name()?),
     key!("game", "SPEC", "The game, as in gomoku:size=20 or referee:file=tron.py,seats=4; `matchfarm rules` lists them",
         game = |it| Some(GameSetting::read(it)?)),
-    key!("format", "SPEC", "round-robin (default), gauntlet, groups, swiss, knockout, sprt, adaptive or spsa",
+    key!("format", "SPEC", "round-robin (default), gauntlet, groups, swiss, knockout, sprt, adaptive, league or spsa",
         tournament.format = |it| it.parse(formats::canonical)?),
     key!("games", "N", "Games in each match, or at each table [default: 2; for sprt, no cap]",
         tournament.games = |it| it.unless_none(|it| it.number(1..=MAX_GAMES))?),

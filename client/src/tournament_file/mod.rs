@@ -32,6 +32,8 @@ use matchfarm_proto::v1::Origin;
 
 pub(crate) use self::draft::EXACT_SEEDS;
 use self::draft::TournamentDraft;
+#[doc(hidden)]
+pub use self::draft::random_seed;
 use self::flags::Overrides;
 use self::operands::{Operand, Operands};
 pub use crate::compat::Submission;

@@ -20,11 +20,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
+use matchfarm_core::tournament::competition::league::Rating;
 use matchfarm_core::tournament::competition::{Competition, Table};
 use matchfarm_proto::v1::worker_message::Kind;
 use matchfarm_proto::{HEARTBEAT_PERIOD, LEASE_PERIOD, TournamentState, v1};
 
 pub(crate) use self::lifecycle::corrections::Author;
+#[cfg(test)]
+pub(crate) use self::lifecycle::entering::NewVersion;
 pub(crate) use self::live_boards::WorkerInstance;
 pub(crate) use self::scheduling::checks::check_conditions;
 
@@ -34,6 +37,7 @@ use self::scheduling::leases::Lease;
 use self::scheduling::ticket_seal::TicketSealer;
 use self::state::active_tournament::ActiveTournament;
 pub(crate) use self::state::ids::Connection;
+use self::state::league::{FitJob, fit_now};
 use self::state::workers::Workers;
 use self::tcp::permits::Permits;
 use self::tcp::stale_connections::StaleConnections;
@@ -57,14 +61,25 @@ pub(crate) struct Now {
 pub(crate) struct DrawJob {
     tournament: TournamentId,
     number: u64,
-    competition: Competition,
+    work: Work,
+}
+
+enum Work {
+    Draw(Box<Competition>),
+    /// A league draws its matches as they are needed, by the ratings that this fits.
+    Fit(FitJob),
 }
 
 pub(crate) struct Drawn {
     tournament: TournamentId,
     number: u64,
-    /// `None` if the format panicked.
-    tables: Option<Vec<Table>>,
+    result: WorkResult,
+}
+
+/// Each has `None` if its work panicked.
+enum WorkResult {
+    Draw(Option<Vec<Table>>),
+    Fit(FitJob, Option<Vec<Rating>>),
 }
 
 impl DrawJob {
@@ -72,7 +87,15 @@ impl DrawJob {
         Drawn {
             tournament: self.tournament,
             number: self.number,
-            tables: catch_unwind(AssertUnwindSafe(|| self.competition.next_tables())).ok(),
+            result: match self.work {
+                Work::Draw(competition) => WorkResult::Draw(
+                    catch_unwind(AssertUnwindSafe(|| competition.next_tables())).ok(),
+                ),
+                Work::Fit(mut job) => {
+                    let ratings = catch_unwind(AssertUnwindSafe(|| job.run())).ok();
+                    WorkResult::Fit(job, ratings)
+                }
+            },
         }
     }
 }
@@ -255,13 +278,22 @@ impl Dispatcher {
         }
         for active in self.tournaments.values_mut() {
             active.save(&self.store)?;
-            if active.loaded.header.seeded && active.draw_due && active.drawing.is_none() {
+            let now = self.now.elapsed;
+            let is_resting = active.fitting.as_ref().is_some_and(|it| it.is_resting(now));
+            if active.loaded.header.seeded
+                && active.draw_due
+                && active.drawing.is_none()
+                && !is_resting
+            {
                 self.counter += 1;
                 (active.draw_due, active.drawing) = (false, Some(self.counter));
                 self.output.draws.push(DrawJob {
                     tournament: active.loaded.header.id,
                     number: self.counter,
-                    competition: active.loaded.competition.clone(),
+                    work: match &mut active.fitting {
+                        Some(fitting) => Work::Fit(fitting.begin(&active.loaded, now)),
+                        None => Work::Draw(Box::new(active.loaded.competition.clone())),
+                    },
                 });
             }
         }
@@ -280,7 +312,12 @@ impl Dispatcher {
 
     /// Commits and stops. If all TCP brains are known to be free, it records that, so that the next
     /// start need not wait for their connections to close.
-    pub(crate) fn close(self) -> Result<()> {
+    pub(crate) fn close(mut self) -> Result<()> {
+        for active in self.tournaments.values_mut() {
+            if active.draw_due || active.drawing.is_some() {
+                fit_now(&self.store, &mut active.loaded, self.now.wall_ms)?;
+            }
+        }
         if self.permits.are_all_back(self.now.elapsed) {
             self.store.set(Setting::PermitsOut, None)?;
         }

@@ -51,7 +51,7 @@ impl BrowseService for Services {
     ) -> Reply<v1::GetStageResponse> {
         let answer = self.answer(request, |store, request, _| {
             let loaded = store.load(store.find_tournament(&request.tournament)?)?;
-            Ok(views::stage(&loaded, &request))
+            views::stage(store, &loaded, &request)
         });
         answer.await
     }
@@ -95,6 +95,17 @@ impl BrowseService for Services {
         let is_admin = Caller::of(&request)?.is_admin();
         let answer = self.answer(request, |store, request, farm| {
             views::brain(store, &request.name, farm)
+        });
+        Ok(answer.await?.map(|it| it.redacted_unless(is_admin)))
+    }
+
+    async fn get_league_entrant(
+        &self,
+        request: Request<v1::GetLeagueEntrantRequest>,
+    ) -> Reply<v1::GetLeagueEntrantResponse> {
+        let is_admin = Caller::of(&request)?.is_admin();
+        let answer = self.answer(request, |store, request, _| {
+            views::league::entrant(store, request)
         });
         Ok(answer.await?.map(|it| it.redacted_unless(is_admin)))
     }

@@ -108,7 +108,7 @@ impl ResultService for Services {
     ) -> Reply<v1::GetSettingsResponse> {
         let is_admin = Caller::of(&request)?.is_admin();
         let name = request.into_inner().tournament;
-        let settings = self.read(move |store| views::settings(store, &name));
+        let settings = self.read(move |store| views::settings(store, &name, None));
         Ok(Response::new(settings.await?.redacted_unless(is_admin)))
     }
 
@@ -120,6 +120,14 @@ impl ResultService for Services {
         let name = request.into_inner().tournament;
         let loaded = self.read(move |store| store.load(store.find_tournament(&name)?));
         let loaded = Arc::new(loaded.await?);
+        if loaded.competition.is_league() {
+            let table =
+                self.read(move |store| views::league::cross_table(store, &loaded, 0..u32::MAX));
+            let table = Some(table.await?);
+            return self.stream(caller, |reply| async move {
+                reply.send(v1::ListTablesResponse { table }).await
+            });
+        }
         let keys: Vec<_> = loaded.competition.tables().map(|table| table.key).collect();
         self.stream(caller, |reply| async move {
             for key in keys {

@@ -6,6 +6,7 @@
 
 mod cases;
 mod farm;
+mod league_cases;
 mod level_cases;
 mod machine;
 mod network;

@@ -142,7 +142,7 @@ pub(crate) fn organiser() -> Author {
 }
 
 /// Each brain of a game, with 0 for a win, 1 for a draw and 2 for a loss.
-fn outcomes(game: &v1::StoredGame) -> Vec<(&String, usize)> {
+pub(super) fn outcomes(game: &v1::StoredGame) -> Vec<(&String, usize)> {
     let played = game.played.as_ref().unwrap();
     if let Some(record) = &played.referee_game {
         let is_shared = record.seats.iter().filter(|seat| seat.rank == 1).count() > 1;

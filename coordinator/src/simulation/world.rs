@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::time::Duration;
 
 use matchfarm_core::random::{SeededRng, derive_seed};
+use matchfarm_core::tournament::{Tournament, formats};
 use matchfarm_proto::v1::correct_tournament_request::Correction;
 use matchfarm_proto::{TournamentState, v1};
 use strum::VariantArray;
@@ -11,7 +12,7 @@ use strum::VariantArray;
 use super::machine::Machine;
 use super::network::Pipe;
 use super::scenario::{self, LISTENERS};
-use super::tuning;
+use super::{league_cases, tuning};
 use crate::data::files::Files;
 use crate::dispatch::{Dispatcher, DrawJob, Now};
 use crate::store::{Store, TournamentId};
@@ -52,6 +53,8 @@ pub(crate) struct World {
     downtime: Option<(Store, Duration)>,
     draws: Vec<DrawJob>,
     tournaments: Vec<TournamentId>,
+    /// It is stopped once it is idle after the rough period. Its results depend on their order.
+    league: Option<TournamentId>,
     machines: Vec<Machine>,
     pipes: Vec<Pipe>,
     /// Each voided game, and when it was voided.
@@ -63,6 +66,10 @@ pub(crate) struct World {
 
 impl World {
     pub(crate) fn new(seed: u64, is_rough: bool) -> Self {
+        Self::of(seed, is_rough, scenario::tournaments(seed))
+    }
+
+    pub(crate) fn of(seed: u64, is_rough: bool, tournaments: Vec<Tournament>) -> Self {
         let mut rng = SeededRng::new(derive_seed(seed, "world", &[is_rough.into()]));
         let size = if is_rough { 1 + rng.below(3) } else { 1 };
         let mut world = Self {
@@ -76,18 +83,23 @@ impl World {
             downtime: None,
             draws: Vec::new(),
             tournaments: Vec::new(),
+            league: None,
             pipes: Vec::new(),
             voided: Vec::new(),
             mishaps: BTreeSet::new(),
             checked: BTreeSet::new(),
         };
         let mut dispatcher = world.boot(Store::in_memory().unwrap());
-        for tournament in scenario::tournaments(seed) {
+        for tournament in tournaments {
+            let is_league = formats::is_league(&tournament.format);
             let extras = tuning::extras(&tournament);
             let id = dispatcher
                 .create(&tournament.name.clone(), tournament, extras, None)
                 .unwrap();
-            world.tournaments.push(id);
+            match is_league {
+                true => world.league = Some(id),
+                false => world.tournaments.push(id),
+            }
         }
         world.draws = dispatcher.flush().unwrap().draws;
         world.dispatcher = Some(dispatcher);
@@ -299,7 +311,20 @@ impl World {
 
     /// What the organiser does: pause, resume whatever is paused, and void a game.
     fn organise(&mut self, dispatcher: &mut Dispatcher, mishap: Option<Mishap>) {
-        let id = *self.rng.pick(&self.tournaments).unwrap();
+        let is_open = |&id: &_| !dispatcher.store().header(id).unwrap().state.has_ended();
+        let league = self.league.filter(is_open);
+        if let Some(id) = league {
+            if self.now < ROUGH_PERIOD && self.rng.below(25) == 0 {
+                league_cases::enter(dispatcher, id, &format!("brain{}", self.rng.below(5)));
+            } else if self.now > 2 * ROUGH_PERIOD && league_cases::is_idle(dispatcher.store(), id) {
+                dispatcher.stop(&id.to_string()).unwrap();
+                return;
+            }
+        }
+        let all = Vec::from_iter(self.tournaments.iter().copied().chain(league));
+        let Some(&id) = self.rng.pick(&all) else {
+            return;
+        };
         match mishap {
             Some(Mishap::Pause) => self
                 .mishaps
@@ -336,10 +361,13 @@ impl World {
     }
 
     fn check_counts(&mut self, store: &Store) {
-        for &id in &self.tournaments {
+        for &id in self.tournaments.iter().chain(&self.league) {
             let header = store.header(id).unwrap();
             if (self.checked).insert((id, header.games_played, header.attempt)) {
-                scenario::check_counts(store, id);
+                match header.is_league() {
+                    true => league_cases::check_counts(store, id),
+                    false => scenario::check_counts(store, id),
+                }
                 tuning::check(store, id);
             }
         }

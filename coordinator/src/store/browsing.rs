@@ -86,7 +86,7 @@ impl Store {
         brain: &str,
         with_people: bool,
     ) -> Result<Vec<TournamentId>> {
-        let sql = "SELECT id FROM entrants JOIN tournaments ON id = tournament
+        let sql = "SELECT DISTINCT id FROM entrants JOIN tournaments ON id = tournament
                    WHERE entrants.name = ? AND visible AND (listed OR ?)
                    ORDER BY created_at_ms DESC, id DESC";
         self.column(sql, params![brain, with_people])
@@ -100,8 +100,7 @@ impl Store {
 
     /// How many entrants, stages and corrections a tournament has.
     pub(crate) fn sizes(&self, id: TournamentId) -> Result<(u32, u32, u32)> {
-        let sql =
-            "SELECT (SELECT coalesce(max(number) + 1, 0) FROM entrants WHERE tournament = ?1),
+        let sql = "SELECT (SELECT count(DISTINCT name) FROM entrants WHERE tournament = ?1),
                        (SELECT coalesce(max(stage), 0) FROM draws WHERE tournament = ?1),
                        (SELECT count(*) FROM corrections WHERE tournament = ?1)";
         let sizes = self.one(sql, [id], |row| row.try_into())?;

@@ -13,7 +13,6 @@ use crate::error::{Error, Result};
 impl Store {
     /// The name under which a student's new brain plays in this tournament. A name that already
     /// plays there is kept, so that a new version of a baseline stays that baseline.
-    #[allow(dead_code)]
     pub(crate) fn playing_name(&self, header: &TournamentHeader, name: &str) -> Result<String> {
         match header.extras.pseudonyms && !self.has_brain(name, Some(header.id))? {
             true => self.give_pseudonym(name),

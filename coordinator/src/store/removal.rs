@@ -19,12 +19,17 @@ const STEPS_AT_ONCE: usize = 256;
 const DIGEST_LENGTH: usize = 64;
 
 /// The tables whose rows are erased with their tournament, each with its key.
-const CHILD_TABLES: [(&str, &str); 14] = [
+const CHILD_TABLES: [(&str, &str); 19] = [
     ("opened_brains", "rowid"),
     ("enrolments", "token, tournament"),
     ("incidents", "rowid"),
     ("matches", "tournament, stage, table_number, match_number"),
     ("draws", "rowid"),
+    ("league_history", "tournament, number, games"),
+    ("league_open_matches", "tournament, table_number"),
+    ("league_pairs", "tournament, low, high"),
+    ("league_ratings", "rowid"),
+    ("league_versions", "tournament, number"),
     ("entrants", "rowid"),
     ("corrections", "rowid"),
     ("notes", "rowid"),

@@ -22,7 +22,7 @@ const BATCH: usize = 500;
 const DENSE: usize = 4;
 
 /// A game as it is listed: without logs, answers or frames. The caller redacts its secrets.
-fn listed(
+pub(super) fn listed(
     store: &Store,
     id: u64,
     has_incidents: bool,
@@ -120,12 +120,17 @@ fn sparse_matches(
     brains: &[&String],
     stage: Option<u32>,
 ) -> Result<Option<Vec<MatchKey>>> {
+    let header = store.header(id)?;
+    // A league does not load its closed matches.
+    if header.is_league() {
+        return Ok(None);
+    }
     let names = store.entrant_names(id)?;
     let number = |&brain: &&String| Some(names.iter().position(|name| name == brain)? as u32);
     let Some(entrants) = brains.iter().map(number).collect::<Option<Vec<u32>>>() else {
         return Ok(Some(Vec::new()));
     };
-    let competition: Competition = store.load_draws(store.header(id)?)?.competition;
+    let competition: Competition = store.load_draws(header)?.competition;
     let tables = competition.tables().map(|table| table.key);
     let wanted: Vec<MatchKey> = tables
         .filter(|key| stage.is_none_or(|stage| stage == key.stage))

@@ -39,7 +39,7 @@ pub(crate) fn brain(store: &Store, name: &str, farm: &FarmStatus) -> Result<v1::
                 store.load_match(&mut loaded, key)?;
             }
         }
-        for results in loaded.competition.results_of(entrant) {
+        for results in store.results_of(&loaded, entrant)? {
             let game = loaded.header.definition.conditions.game.clone();
             let opponent = loaded.name(results.opponent).to_owned();
             add(rivals.entry((game, opponent)).or_default(), results);

@@ -85,7 +85,7 @@ pub(crate) fn grades(
     request: &v1::GetGradesRequest,
 ) -> Result<v1::GetGradesResponse> {
     let loaded = store.load(store.find_tournament(&request.tournament)?)?;
-    let rows = standings::rows(&loaded, loaded.competition.rows());
+    let rows = standings::overall_rows(&loaded);
     let row_of: HashMap<&str, &v1::Standing> = rows.iter().map(|it| (&*it.brain, it)).collect();
     let mut sheet = v1::GetGradesResponse {
         progress: Some(progress_of(&loaded, farm)),
@@ -123,7 +123,7 @@ pub(crate) fn grades(
     for (number, mut grade) in students {
         let row = number.and_then(|number| row_of.get(loaded.name(number)));
         if let Some((number, &row)) = number.zip(row) {
-            let results = loaded.competition.results_of(number);
+            let results = store.results_of(&loaded, number)?;
             let record = |&baseline: &u32| record_against(&results, baseline);
             grade.records = baselines.iter().map(record).collect();
             (grade.passed, grade.remark) = match row.withdrawn {

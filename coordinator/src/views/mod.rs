@@ -7,6 +7,7 @@ mod class;
 mod games;
 mod graded_games;
 mod grades;
+pub(crate) mod league;
 mod llr_curves;
 pub(crate) mod masking;
 mod older_workers;

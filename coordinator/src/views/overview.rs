@@ -4,7 +4,7 @@ use matchfarm_core::tournament::formats;
 use matchfarm_proto::{TournamentState, v1};
 
 use super::standings::table_message;
-use super::{FarmStatus, page_size, progress, workers};
+use super::{FarmStatus, league, page_size, progress, workers};
 use crate::error::Result;
 use crate::store::{LoadedTournament, Store, TournamentHeader};
 
@@ -52,13 +52,27 @@ pub(crate) fn summary(
 }
 
 pub(crate) fn stage(
+    store: &Store,
     loaded: &LoadedTournament,
     request: &v1::GetStageRequest,
-) -> v1::GetStageResponse {
-    let tables = loaded.competition.tables();
-    let tables: Vec<_> = tables.filter(|t| t.key.stage == request.stage).collect();
+) -> Result<v1::GetStageResponse> {
     let first_row = request.row_offset;
     let rows = first_row..first_row.saturating_add(page_size(request.row_limit));
+    if loaded.competition.is_league() && request.stage == 1 {
+        let table = league::cross_table(store, loaded, rows)?;
+        let size = table.standings.len() as u32;
+        let only = v1::StageTable {
+            number: 0,
+            match_count: size * size.saturating_sub(1) / 2,
+            table: Some(table),
+        };
+        return Ok(v1::GetStageResponse {
+            tables: Vec::from_iter((request.table_offset == 0).then_some(only)),
+            table_count: 1,
+        });
+    }
+    let tables = loaded.competition.tables();
+    let tables: Vec<_> = tables.filter(|t| t.key.stage == request.stage).collect();
     let page = (tables.iter())
         .skip(request.table_offset as usize)
         .take(page_size(request.table_limit) as usize);
@@ -70,10 +84,10 @@ pub(crate) fn stage(
             table: view.map(|view| table_message(loaded, view)),
         }
     });
-    v1::GetStageResponse {
+    Ok(v1::GetStageResponse {
         tables: page.collect(),
         table_count: tables.len() as u32,
-    }
+    })
 }
 
 pub(crate) fn bracket(loaded: &LoadedTournament) -> v1::GetBracketResponse {

@@ -4,17 +4,17 @@ use matchfarm_core::key::TableKey;
 use matchfarm_core::tournament::competition::{Row, TableRows};
 use matchfarm_proto::v1;
 
-use super::{FarmStatus, Warnings, progress_of};
+use super::{FarmStatus, Warnings, league, progress_of};
 use crate::store::LoadedTournament;
 
-pub(super) fn rows(loaded: &LoadedTournament, rows: Vec<Row>) -> Vec<v1::Standing> {
-    let message = |Row {
-                       standing,
-                       mean_score,
-                       mean_rank,
-                       stats,
-                       ..
-                   }| v1::Standing {
+pub(super) fn row_message(loaded: &LoadedTournament, row: Row) -> v1::Standing {
+    let Row {
+        standing,
+        mean_score,
+        mean_rank,
+        stats,
+    } = row;
+    v1::Standing {
         rank: standing.rank,
         brain: loaded.name(standing.entrant).to_owned(),
         points: standing.points,
@@ -32,9 +32,21 @@ pub(super) fn rows(loaded: &LoadedTournament, rows: Vec<Row>) -> Vec<v1::Standin
         mean_score,
         mean_rank,
         stats,
-        real_name: None,
-    };
-    rows.into_iter().map(message).collect()
+        ..v1::Standing::default()
+    }
+}
+
+fn rows(loaded: &LoadedTournament, rows: Vec<Row>) -> Vec<v1::Standing> {
+    rows.into_iter()
+        .map(|row| row_message(loaded, row))
+        .collect()
+}
+
+pub(super) fn overall_rows(loaded: &LoadedTournament) -> Vec<v1::Standing> {
+    match loaded.competition.is_league() {
+        true => league::rows(loaded),
+        false => rows(loaded, loaded.competition.rows()),
+    }
 }
 
 pub(crate) fn standings(
@@ -53,7 +65,7 @@ pub(crate) fn standings(
             tuning,
             ..progress_of(loaded, farm)
         }),
-        standings: rows(loaded, loaded.competition.rows()),
+        standings: overall_rows(loaded),
         warnings: warnings.whole,
         public_warnings: warnings.public,
     }

@@ -4,7 +4,7 @@ use matchfarm_core::input::list::named;
 use matchfarm_core::tournament::competition::Competition;
 use matchfarm_proto::TournamentState;
 
-use super::{older_workers, repeated_games, skewed_workers, wasted_games};
+use super::{league, older_workers, repeated_games, skewed_workers, wasted_games};
 use crate::error::Result;
 use crate::store::{LoadedTournament, Store, TournamentId};
 
@@ -37,8 +37,13 @@ impl Warnings {
             warnings.public.push(note.public);
         }
         warnings.extend(older_workers::warnings(store, loaded)?);
-        warnings.extend(skewed_workers::warnings(store, loaded)?);
         warnings.extend(loaded.competition.notes());
+        // The other checks need long matches.
+        if loaded.competition.is_league() {
+            warnings.extend(league::warnings(store, loaded)?);
+            return Ok(warnings);
+        }
+        warnings.extend(skewed_workers::warnings(store, loaded)?);
         warnings.extend(gap_in_test(loaded));
         // The shares of results say nothing about a book whose games repeat.
         warnings.extend(match repeated_games::warning(store, loaded)? {

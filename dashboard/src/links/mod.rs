@@ -114,6 +114,7 @@ impl Links<'_> {
                 let pages = pages.map(|(name, page)| (name, beyond_first(page)));
                 with_query(&format!("{home}/stages/{stage}"), pages)
             }
+            Section::Entrant(number) => format!("{home}/entrant?number={number}"),
             Section::Incidents { before } => {
                 with_query(&format!("{home}/incidents"), [("before", before)])
             }

@@ -3,9 +3,15 @@
 /// One page of a tournament.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Section {
-    Standings { page: u32 },
+    Standings {
+        page: u32,
+    },
     Stage(u32, StageWindow),
-    Incidents { before: Option<u64> },
+    Incidents {
+        before: Option<u64>,
+    },
+    /// A league's entrant, by its number.
+    Entrant(u32),
 }
 
 impl Section {
@@ -21,6 +27,7 @@ impl Section {
                 let (tables, rows, columns) = (at.tables, at.rows, at.columns);
                 format!("stage-{stage}-{tables}-{rows}-{columns}.html")
             }
+            Self::Entrant(number) => format!("entrant-{number}.html"),
             Self::Incidents { before: None } => "incidents.html".to_owned(),
             Self::Incidents { before: Some(id) } => format!("incidents-{id}.html"),
         }

@@ -71,6 +71,7 @@ impl From<&BrainExtras> for v1::BrainExtras {
             white_pov: extras.white_pov,
             init: extras.init.clone(),
             pass: extras.pass,
+            anchor: extras.anchor,
         }
     }
 }
@@ -84,6 +85,7 @@ impl From<v1::BrainExtras> for BrainExtras {
         extras.white_pov = message.white_pov;
         extras.init = message.init;
         extras.pass = message.pass;
+        extras.anchor = message.anchor;
         extras
     }
 }

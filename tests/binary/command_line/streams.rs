@@ -67,6 +67,8 @@ const PRINTING: &[&str] = &[
 const ONCE_ONLY: [&str; 5] = ["pause", "stop", "withdraw", "replace", "void"];
 /// These need an engine with options, so they are not run either. They print through `run`'s functions.
 const TUNING: [&str; 2] = ["tune", "verify"];
+/// These need a league. They print through the same functions as `overrule` and `run`.
+const LEAGUES: [&str; 2] = ["enter", "final"];
 /// These write only to standard error.
 const SERVICES: [&str; 3] = ["coordinator", "worker", "bridge"];
 
@@ -113,6 +115,7 @@ fn these_tests_cover_every_command() {
             .iter()
             .chain(&ONCE_ONLY)
             .chain(&TUNING)
+            .chain(&LEAGUES)
             .chain(&SERVICES);
         let is_there = lines.any(|line| format!("{line} ").starts_with(&format!("{command} ")));
         (!is_there).then_some(command)

@@ -50,6 +50,7 @@ pub fn stored(lab: &Lab, id: u64) -> Tournament {
     tokio::runtime::Runtime::new().unwrap().block_on(async {
         let mut admin = Client::connect(&url).await.unwrap().admin();
         let request = v1::GetTournamentRequest {
+            as_in_game: None,
             tournament: id.to_string(),
         };
         let response = admin.get_tournament(request).await.unwrap().into_inner();

@@ -5,6 +5,7 @@ mod books;
 mod corrections;
 mod engine_openings;
 mod from_start;
+mod leagues;
 mod making_books;
 mod matches;
 mod queue;

@@ -7,6 +7,7 @@ use anyhow::Result;
 use matchfarm_core::brains::brain::{LineEnding, ProtocolKind};
 use matchfarm_core::brains::builtin;
 use matchfarm_core::extras::BrainExtras;
+use matchfarm_core::limits::MAX_ANCHOR;
 use matchfarm_core::referee::time_control::TimeControl;
 use matchfarm_core::tournament::Entrants;
 
@@ -160,6 +161,11 @@ const KEYS: &[BrainKey] = &[
         set: Description::add_init_lines,
     },
     BrainKey {
+        name: "anchor",
+        goes_with: NAMED,
+        set: |description, it| elo(it).map(|it| description.extras.anchor = Some(it)),
+    },
+    BrainKey {
         name: "pass",
         goes_with: NAMED,
         set: |description, it| share(it).map(|it| description.extras.pass = Some(it)),
@@ -215,6 +221,16 @@ fn only_true(setting: &Setting) -> Result<bool> {
 }
 
 /// Reads `0.6`, `0,6` or `60%`.
+fn elo(setting: &Setting) -> Result<f64> {
+    let elo = setting.scalar()?.trim().parse::<f64>().ok();
+    let wrong = || {
+        setting.error(format!(
+            "anchor is an Elo from -{MAX_ANCHOR} to {MAX_ANCHOR}"
+        ))
+    };
+    elo.filter(|it| it.abs() <= MAX_ANCHOR).ok_or_else(wrong)
+}
+
 fn share(setting: &Setting) -> Result<f64> {
     let typed = setting.scalar()?;
     let text = typed.trim().replace(',', ".");

@@ -19,6 +19,7 @@ use super::replacements::{describe_replacement, replace_origin};
 use crate::admission::{admit_brain, check_field, check_files};
 use crate::cause::Cause;
 use crate::dispatch::Dispatcher;
+use crate::dispatch::state::league::fit_now;
 
 use crate::error::{Error, Result, ensure};
 use crate::store::{GameSelection, Setting, TournamentHeader, TournamentId, WorkerRowId};
@@ -40,6 +41,17 @@ impl Author {
         })?;
         Ok(Self { token_name, note })
     }
+
+    pub(super) fn entry(self, at_ms: i64, action: &str, detail: String) -> v1::Correction {
+        v1::Correction {
+            at_ms,
+            by: self.token_name,
+            note: self.note,
+            public_note: None,
+            action: action.to_owned(),
+            detail,
+        }
+    }
 }
 
 pub(crate) struct AppliedCorrection {
@@ -57,6 +69,19 @@ enum Change {
     VoidGame(v1::StoredGame),
     Overrule(CheckedOverruling),
     Amend(Box<CheckedAmendment>),
+}
+
+impl Change {
+    /// The games that it changes in a league.
+    fn games_of_league(&self) -> Option<GameSelection> {
+        match self {
+            Self::Withdraw(number) => Some(GameSelection::Versions(*number)),
+            Self::VoidWorker(worker, _) => Some(GameSelection::Worker(*worker)),
+            Self::VoidGame(game) => Some(GameSelection::Game(game.id)),
+            Self::Overrule(overruled) => Some(GameSelection::Game(overruled.game.id)),
+            Self::Replace(..) | Self::Amend(_) => None,
+        }
+    }
 }
 
 fn games_text(count: usize) -> String {
@@ -137,7 +162,7 @@ impl Dispatcher {
     /// `state` is its state before the correction. `was_played` is false if this coordinator
     /// belongs to a single command or to another tournament's local run, and so must not play this
     /// one.
-    fn go_on_after_correction(
+    pub(super) fn go_on_after_correction(
         &mut self,
         id: TournamentId,
         state: TournamentState,
@@ -150,8 +175,11 @@ impl Dispatcher {
             self.store.set(Setting::PermitsOut, Some(""))?;
         }
         let (header, competition) = (&mut active.loaded.header, &active.loaded.competition);
-        let is_complete =
-            || competition.open_tables().next().is_none() && competition.next_tables().is_empty();
+        let is_complete = || {
+            !competition.is_league()
+                && competition.open_tables().next().is_none()
+                && competition.next_tables().is_empty()
+        };
         match state {
             TournamentState::Stopped => self.end(id, state)?,
             TournamentState::Finished if is_complete() => self.end(id, state)?,
@@ -230,6 +258,13 @@ impl Dispatcher {
             }
             Correction::ReplaceBrain(mut brain) | Correction::ReplaceFromStart(mut brain) => {
                 let header = self.find(tournament)?;
+                ensure(!header.is_league(), || {
+                    format!(
+                        "a league keeps the games of a brain's earlier programs; `matchfarm enter {} \
+                         BRAIN --name NAME` gives it a new version",
+                        header.id
+                    )
+                })?;
                 let (number, mut field) = self.find_active_brain(&header, &brain.name)?;
                 brain.name.clone_from(&field[number as usize].name);
                 let game =
@@ -314,11 +349,26 @@ impl Dispatcher {
         let active = active.ok_or_else(|| Error::damaged("a tournament vanished"))?;
         active.save(store)?;
         let loaded = &mut active.loaded;
+        if let Some(games) = change.games_of_league() {
+            store.reopen_league_matches(loaded, games)?;
+        }
         loaded.header.attempt += 1;
         let attempt = loaded.header.attempt;
         let annul = |selection| store.annul(id, selection, attempt).map(games_text);
         let earlier_surplus = loaded.competition.surplus();
         let (action, mut detail) = match change {
+            Change::Withdraw(number) if loaded.competition.is_league() => {
+                for version in Vec::from_iter(loaded.versions_of(number)) {
+                    let entrant = &mut loaded.entrants[version as usize];
+                    (entrant.withdrawn_stage, entrant.since_attempt) = (Some(1), attempt);
+                    store.save_entrant(id, version, entrant)?;
+                }
+                let (name, games) = (loaded.name(number), annul(GameSelection::Versions(number))?);
+                (
+                    "withdraw",
+                    format!("{name} withdrew with all its versions; {games} annulled"),
+                )
+            }
             Change::Withdraw(number) => {
                 let from_stage = loaded.competition.current_stage(number);
                 let entrant = &mut loaded.entrants[number as usize];
@@ -365,6 +415,10 @@ impl Dispatcher {
         };
         store.prune_older_workers(id)?;
         active.reload(store)?;
+        fit_now(store, &mut active.loaded, self.now.wall_ms)?;
+        if action == "void" && active.all_brains().any(|it| active.loaded.is_retired(it)) {
+            detail += ", unless a retired version played";
+        }
         let surplus = (active.loaded.competition.surplus()).saturating_sub(earlier_surplus);
         if surplus > 0 && active.loaded.header.state != TournamentState::Stopped {
             let games = games_text(surplus as usize);
@@ -372,14 +426,7 @@ impl Dispatcher {
                 "; that decides the match earlier, so the final results leave out its last {games}"
             );
         }
-        let entry = v1::Correction {
-            at_ms: self.now.wall_ms,
-            by: author.token_name,
-            note: author.note,
-            public_note: None,
-            action: action.to_owned(),
-            detail,
-        };
+        let entry = author.entry(self.now.wall_ms, action, detail);
         store.insert_correction(id, attempt, &entry)?;
         Ok(entry)
     }

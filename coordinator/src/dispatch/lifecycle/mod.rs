@@ -2,6 +2,7 @@
 
 pub(super) mod amendments;
 pub(super) mod corrections;
+pub(super) mod entering;
 mod from_start;
 mod overruling;
 pub(super) mod replacements;
@@ -16,7 +17,8 @@ use tracing::{info, warn};
 
 use super::state::active_tournament::ActiveTournament;
 use super::state::failures::Failures;
-use super::{Dispatcher, Drawn};
+use super::state::league::fit_now;
+use super::{Dispatcher, Drawn, WorkResult};
 use crate::cause::Cause;
 use crate::error::{Error, Result, ensure};
 use crate::ladder;
@@ -191,7 +193,23 @@ impl Dispatcher {
             return Ok(());
         };
         active.drawing = None;
-        let Some(tables) = drawn.tables else {
+        let tables = match drawn.result {
+            WorkResult::Draw(tables) => tables,
+            WorkResult::Fit(job, ratings) => {
+                if let Some(fitting) = &mut active.fitting {
+                    fitting.end(job, self.now.elapsed);
+                }
+                if let Some(ratings) = ratings {
+                    return (self.store).save_league_ratings(
+                        &mut active.loaded,
+                        &ratings,
+                        self.now.wall_ms,
+                    );
+                }
+                None
+            }
+        };
+        let Some(tables) = tables else {
             let cause =
                 "its next draw failed on a bug in matchfarm; the coordinator's log says where";
             self.pause_with_cause(id, Cause::public(cause));
@@ -222,6 +240,7 @@ impl Dispatcher {
             return Ok(());
         };
         active.save(&self.store)?;
+        fit_now(&self.store, &mut active.loaded, self.now.wall_ms)?;
         if state == TournamentState::Finished {
             let loaded = &active.loaded;
             // Remove the games that were played after their match had been decided.

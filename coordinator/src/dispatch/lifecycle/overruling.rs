@@ -12,7 +12,7 @@ use crate::store::Store;
 
 /// A new result that has been checked against its game.
 pub(super) struct CheckedOverruling {
-    game: v1::StoredGame,
+    pub game: v1::StoredGame,
     winner: Option<Winner>,
     /// Empty for a board game.
     seats: Vec<v1::SeatResult>,

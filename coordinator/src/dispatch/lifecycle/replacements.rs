@@ -1,6 +1,7 @@
 //! Recording a brain's replacement in the audit trail and in the tournament's origin.
 
 use matchfarm_core::brains::brain::{Brain, Source};
+use matchfarm_core::extras::BrainExtras;
 use matchfarm_proto::v1;
 
 use crate::admission::commits::check_commits;
@@ -29,9 +30,26 @@ pub(crate) fn describe_replacement(old: &Brain, new: &Brain) -> String {
     }
 }
 
+/// The extras of `old`, with the commit and bench of its `new` program, if that has any. Settings
+/// that were meant for another protocol go, as its options do.
+pub(super) fn inherited_extras(
+    header: &TournamentHeader,
+    old: &Brain,
+    new: &Brain,
+    origin: Option<&v1::BrainOrigin>,
+) -> BrainExtras {
+    let mut own = header.extras.of_brain(&new.name).clone();
+    let is_builtin = matches!(new.source, Source::Builtin(_));
+    if is_builtin || new.protocol != old.protocol {
+        (own.init, own.white_pov) = Default::default();
+    }
+    own.ponder &= !is_builtin;
+    origin.cloned().unwrap_or_default().put_commit_in(&mut own);
+    own
+}
+
 impl Dispatcher {
-    /// Gives the replaced brain `number` the commit and bench of its new program, if that has any.
-    /// Settings that were meant for another protocol go, as its options do.
+    /// Gives the replaced brain `number` its [`inherited_extras`].
     pub(super) fn replace_extras(
         &mut self,
         header: &mut TournamentHeader,
@@ -42,13 +60,7 @@ impl Dispatcher {
         let entrants = self.store.entrants(header.id)?.into_iter();
         let mut field = Vec::from_iter(entrants.map(|it| it.brain));
         let old = std::mem::replace(&mut field[number as usize], new.clone());
-        let mut own = header.extras.of_brain(&new.name).clone();
-        let is_builtin = matches!(new.source, Source::Builtin(_));
-        if is_builtin || new.protocol != old.protocol {
-            (own.init, own.white_pov) = Default::default();
-        }
-        own.ponder &= !is_builtin;
-        origin.cloned().unwrap_or_default().put_commit_in(&mut own);
+        let own = inherited_extras(header, &old, new, origin);
         header.extras.set_brain(&new.name, own);
         check_commits(&field, &header.extras)?;
         if let Some(active) = self.tournaments.get_mut(&header.id) {

@@ -51,7 +51,7 @@ impl Dispatcher {
             leased += lease.pending.len() as u64;
         }
         let wanted = active.loaded.competition.games_wanted();
-        let free = wanted.saturating_sub(leased);
+        let free = wanted.saturating_sub(leased) + active.loaded.competition.league_demand();
         connection_limit(active).map_or(free, |limit| free.min(limit.saturating_sub(leases)))
     }
 }

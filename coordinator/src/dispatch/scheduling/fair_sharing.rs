@@ -129,7 +129,7 @@ impl Dispatcher {
         let mut order: Vec<_> = candidates.map(place).collect();
         order.sort_by(|a, b| b.0.cmp(&a.0).then(a.1.total_cmp(&b.1)));
         for (level, _, id) in order {
-            if let Some(games) = self.take_games(id, worker) {
+            if let Some(games) = self.take_or_draw(id, worker) {
                 let usage = self.tournaments[&id].usage;
                 // Raise the usage of idle tournaments. Otherwise one could save up time and later
                 // take every slot.
@@ -144,7 +144,11 @@ impl Dispatcher {
         None
     }
 
-    fn take_games(&mut self, id: TournamentId, worker: WorkerId) -> Option<Vec<GameKey>> {
+    pub(super) fn take_games(
+        &mut self,
+        id: TournamentId,
+        worker: WorkerId,
+    ) -> Option<Vec<GameKey>> {
         let mut queue = std::mem::take(&mut self.tournaments.get_mut(&id)?.queue);
         let active = &self.tournaments[&id];
         let taker = self.workers.get(worker);
@@ -163,7 +167,9 @@ impl Dispatcher {
             let warm = streak.map(|streak| streak.of_match);
             let games = queue.take(&active.loaded.competition, warm, |game| {
                 let brains = entrants(active, game);
-                self.is_suitable(active, taker, game, &brains) && self.has_permits(active, &brains)
+                self.is_suitable(active, taker, game, &brains)
+                    && !brains.iter().any(|it| active.absent.contains(it))
+                    && self.has_permits(active, &brains)
             })?;
             let of_match = games[0].of_match;
             let blocks_left = match streak.filter(|streak| streak.of_match == of_match) {

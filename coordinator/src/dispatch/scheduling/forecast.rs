@@ -2,6 +2,8 @@
 
 use std::time::Duration;
 
+use matchfarm_core::tournament::competition::Table;
+
 use crate::cause::Cause;
 use crate::dispatch::Dispatcher;
 use crate::dispatch::state::active_tournament::ActiveTournament;
@@ -78,8 +80,18 @@ impl Dispatcher {
 
     /// Why a tournament has no game in play, given that some worker fits each of its brains.
     fn why_idle(&self, active: &ActiveTournament) -> Option<String> {
-        let has_open_tables = active.loaded.competition.open_tables().next().is_some();
-        let fits_all = |worker| active.all_brains().all(|it| active.fits(worker, &[it]));
+        let is_present = |version| !active.absent.contains(&version);
+        let is_playable = |it: &Table| it.members().iter().copied().all(is_present);
+        let competition = &active.loaded.competition;
+        if competition.is_league()
+            && !competition.open_tables().any(is_playable)
+            && let Some(why) = competition.why_league_is_idle(is_present)
+        {
+            // The fit that is under way may yet find a rating too wide.
+            return (!active.draw_due && active.drawing.is_none()).then_some(why);
+        }
+        let has_open_tables = competition.is_league() || competition.open_tables().next().is_some();
+        let fits_all = |worker| active.playing_brains().all(|it| active.fits(worker, &[it]));
         let id = active.loaded.header.id;
         let is_kept_by_another = |remote| self.permits.is_kept_from(id, remote);
         let is_ahead =

@@ -5,5 +5,6 @@ pub(super) mod checks;
 pub(super) mod fair_sharing;
 pub(super) mod forecast;
 pub(super) mod human_games;
+mod league_matches;
 pub(super) mod leases;
 pub(super) mod ticket_seal;

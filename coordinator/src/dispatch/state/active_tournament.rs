@@ -1,6 +1,6 @@
 //! A tournament that is running or paused, as the dispatcher holds it in memory.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use matchfarm_core::brains::brain::{Brain, Remote};
 use matchfarm_core::key::{GameKey, MatchKey};
@@ -13,6 +13,7 @@ use super::failures::Failures;
 use super::fit::GameNeeds;
 use super::game_timing::{FULL_SLOT, GameTiming};
 use super::ids::WorkerId;
+use super::league::Fitting;
 use super::opening_choice::opening_number;
 use super::queue::Queue;
 use super::referee::Referee;
@@ -30,6 +31,10 @@ pub(crate) struct ActiveTournament {
     pub needs: GameNeeds,
     pub queue: Queue,
     pub tuning: Option<Tuning>,
+    /// Only in a league.
+    pub fitting: Option<Fitting>,
+    /// A league's versions that cannot be paired for now.
+    pub absent: BTreeSet<u32>,
     pub annulled: BTreeMap<GameKey, Annulment>,
     pub failures: Failures,
     /// What the TCP brains have answered to the handshake before the draw.
@@ -44,7 +49,8 @@ pub(crate) struct ActiveTournament {
     /// What the open leases are expected to add to `usage`. The tournament with the lowest sum of
     /// the two is served next. They are kept apart so that other tournaments never copy this guess.
     pub expected_usage: f64,
-    /// The format may have new tables to draw, so a draw job should be started.
+    /// The format may have new tables to draw, so a draw job should be started. A league's job fits
+    /// its ratings instead.
     pub draw_due: bool,
     /// The number of the draw job under way.
     pub drawing: Option<u64>,
@@ -61,6 +67,8 @@ impl ActiveTournament {
             referee: Referee::new(game, &header.definition, files),
             queue: Queue::default(),
             tuning: Tuning::load(store, &header)?,
+            fitting: None,
+            absent: BTreeSet::new(),
             annulled: BTreeMap::new(),
             failures: Failures::default(),
             greetings: BTreeMap::new(),
@@ -94,6 +102,12 @@ impl ActiveTournament {
     fn begin_from_store(&mut self, store: &Store) -> Result<()> {
         let id = self.loaded.header.id;
         self.annulled = store.open_annulments(id)?;
+        self.fitting = Fitting::load(store, &self.loaded)?;
+        if self.fitting.is_some() {
+            let tables = self.loaded.competition.tables();
+            self.unsaved_matches = tables.map(|table| (table.key.match_key(0), 0)).collect();
+            return self.save(store);
+        }
         let recounted = store.unsettled_matches(id)?.into_iter();
         self.unsaved_matches = recounted.map(|game| (game.of_match, 0)).collect();
         Ok(())
@@ -137,9 +151,11 @@ impl ActiveTournament {
         0..self.loaded.entrants.len() as u32
     }
 
-    /// The brains that have not withdrawn.
+    /// The brains that have neither withdrawn nor retired.
     pub(crate) fn playing_brains(&self) -> impl Iterator<Item = u32> {
-        let is_playing = |&brain: &u32| self.loaded.entrant(brain).withdrawn_stage.is_none();
+        let is_playing = |&brain: &u32| {
+            self.loaded.entrant(brain).withdrawn_stage.is_none() && !self.loaded.is_retired(brain)
+        };
         self.all_brains().filter(is_playing)
     }
 
@@ -189,10 +205,23 @@ impl ActiveTournament {
     }
 
     pub(crate) fn save(&mut self, store: &Store) -> Result<()> {
-        let (header, competition) = (&mut self.loaded.header, &self.loaded.competition);
         for (key, last) in std::mem::take(&mut self.unsaved_matches) {
-            store.save_match(header.id, key.game(last), competition)?;
+            store.save_match(
+                self.loaded.header.id,
+                key.game(last),
+                &self.loaded.competition,
+            )?;
         }
+        if let Some(fitting) = &mut self.fitting {
+            let closed = self.loaded.competition.close_matches();
+            store.close_league_matches(&self.loaded, &closed)?;
+            for closed in closed {
+                self.queue.close_table(closed.table);
+                fitting.add(closed.pairs.into_iter().map(|(pair, _)| pair));
+                self.draw_due = true;
+            }
+        }
+        let (header, competition) = (&mut self.loaded.header, &self.loaded.competition);
         if let Some(tuning) = &mut self.tuning {
             tuning.save(store)?;
         }

@@ -6,6 +6,7 @@ pub(super) mod failures;
 pub(super) mod fit;
 pub(super) mod game_timing;
 pub(super) mod ids;
+pub(crate) mod league;
 mod opening_choice;
 pub(super) mod queue;
 mod referee;

@@ -6,6 +6,7 @@
 pub(super) mod attachments;
 pub(super) mod erasing;
 pub(super) mod imports;
+mod leagues;
 mod preview;
 pub(super) mod tokens;
 pub(super) mod upkeep;
@@ -21,6 +22,7 @@ use self::preview::preview;
 use super::{Reply, Services, Stream};
 use crate::access::Caller;
 use crate::admission::commits::check_commits;
+use crate::admission::league::check_league;
 use crate::admission::{admit, check_files, check_level, check_referee_files};
 use crate::dispatch::{Author, Dispatcher};
 use crate::entries::enrolment::Enrolment;
@@ -44,6 +46,7 @@ fn admitted(
     let checked = checked.and(extras.check_searches(has_board, conditions.freeze));
     checked.map_err(|why| Error::Invalid(why.to_owned()))?;
     check_level(extras.level)?;
+    check_league(&tournament, &extras, game.seats())?;
     tuning::admit(&tournament, &extras.parameters, &*game).map_err(Error::Invalid)?;
     Ok((tournament, extras, enrolment))
 }
@@ -124,8 +127,9 @@ impl AdminService for Services {
         &self,
         request: Request<v1::GetTournamentRequest>,
     ) -> Reply<v1::GetTournamentResponse> {
-        let name = request.into_inner().tournament;
-        let settings = self.read(move |store| views::settings(store, &name));
+        let request = request.into_inner();
+        let settings =
+            self.read(move |store| views::settings(store, &request.tournament, request.as_in_game));
         let found = settings.await?;
         Ok(Response::new(v1::GetTournamentResponse {
             id: found.id,
@@ -206,6 +210,23 @@ impl AdminService for Services {
         let request = request.into_inner();
         let grades = self.view(move |store, farm| views::grades(store, farm, &request));
         Ok(Response::new(grades.await?))
+    }
+
+    async fn enter_brain(
+        &self,
+        request: Request<v1::EnterBrainRequest>,
+    ) -> Reply<v1::EnterBrainResponse> {
+        let caller = Caller::of(&request)?;
+        Ok(Response::new(
+            self.enter(caller, request.into_inner()).await?,
+        ))
+    }
+
+    async fn start_final(
+        &self,
+        request: Request<v1::StartFinalRequest>,
+    ) -> Reply<v1::StartFinalResponse> {
+        Ok(Response::new(self.begin_final(request.into_inner()).await?))
     }
 
     async fn import_games(

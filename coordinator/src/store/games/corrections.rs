@@ -19,6 +19,8 @@ pub(crate) enum GameSelection {
         number: u32,
         from_stage: u32,
     },
+    /// The games of this entrant, and of every other version of its name in a league.
+    Versions(u32),
     /// This game and the later ones of its match.
     From(GameKey),
     /// Every stage but the first.
@@ -34,7 +36,7 @@ pub(crate) struct Annulment {
 
 impl GameSelection {
     /// The selection as an SQL condition. It is safe to splice in, since it holds only numbers.
-    fn condition(self, id: TournamentId) -> String {
+    pub(in crate::store) fn condition(self, id: TournamentId) -> String {
         let selected = match self {
             Self::Game(game) => format!("id = {game}"),
             Self::Worker(worker) => format!("worker = {worker}"),
@@ -43,6 +45,11 @@ impl GameSelection {
                  AND id IN (SELECT game FROM seats WHERE tournament = {id} AND brain = {number})"
             ),
             Self::LaterStages => "stage > 1".to_owned(),
+            Self::Versions(number) => format!(
+                "id IN (SELECT game FROM seats WHERE tournament = {id} AND brain IN (
+                     SELECT own.number FROM entrants AS own JOIN entrants AS named USING (tournament, name)
+                     WHERE tournament = {id} AND named.number = {number}))"
+            ),
             Self::From(key) => {
                 let [stage, table, number, index] = key.parts();
                 format!(

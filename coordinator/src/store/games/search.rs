@@ -149,6 +149,9 @@ fn read_game(store: &Store, row: &Row<'_>, header: &TournamentHeader) -> Result<
     if has_referee {
         store.add_seats(&mut game, header)?;
     }
+    if header.is_league() {
+        game.versions = store.versions_in_game(&game)?;
+    }
     if !header.extras.parameters.is_empty() {
         store.add_tuned_options(&mut game, header)?;
     }

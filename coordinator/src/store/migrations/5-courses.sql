@@ -18,3 +18,57 @@ CREATE TABLE pseudonyms (
 
 -- Which wheels its python3 can use, as in 3.11-x86_64.
 ALTER TABLE workers ADD COLUMN python TEXT;
+
+-- A league's matches that are under way. Each is a table of stage 1 in `draws`. The other league
+-- tables hold the sums of the rest, which are closed.
+CREATE TABLE league_open_matches (
+    tournament INTEGER NOT NULL,
+    table_number INTEGER NOT NULL,
+    PRIMARY KEY (tournament, table_number)
+) STRICT, WITHOUT ROWID;
+
+-- Each version is a row of `entrants`, and the last one of a name is its current version.
+CREATE TABLE league_versions (
+    tournament INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    -- Of a retired version. The tournament's extras have those of the current ones.
+    anchor REAL,
+    -- Core's league::Record as JSON.
+    record TEXT NOT NULL,
+    PRIMARY KEY (tournament, number)
+) STRICT, WITHOUT ROWID;
+
+-- Two versions' games, from the side of the one with the lower number.
+CREATE TABLE league_pairs (
+    tournament INTEGER NOT NULL,
+    low INTEGER NOT NULL,
+    high INTEGER NOT NULL,
+    -- The sums of core's league::Pair.
+    g INTEGER NOT NULL,
+    h INTEGER NOT NULL,
+    gg INTEGER NOT NULL,
+    gh INTEGER NOT NULL,
+    hh INTEGER NOT NULL,
+    wins INTEGER NOT NULL,
+    draws INTEGER NOT NULL,
+    losses INTEGER NOT NULL,
+    PRIMARY KEY (tournament, low, high)
+) STRICT, WITHOUT ROWID;
+CREATE INDEX league_pairs_by_high ON league_pairs (tournament, high);
+
+-- The last fit. `numbers` has four little-endian doubles for each version: its Elo, its error, its
+-- error in the field, and its games. The first three are NaN if it has no rating.
+CREATE TABLE league_ratings (
+    tournament INTEGER PRIMARY KEY,
+    numbers BLOB NOT NULL
+) STRICT;
+
+CREATE TABLE league_history (
+    tournament INTEGER NOT NULL,
+    number INTEGER NOT NULL,
+    games INTEGER NOT NULL,
+    at_ms INTEGER NOT NULL,
+    elo REAL NOT NULL,
+    error REAL NOT NULL,
+    PRIMARY KEY (tournament, number, games)
+) STRICT, WITHOUT ROWID;

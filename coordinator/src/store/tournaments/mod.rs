@@ -1,6 +1,7 @@
 //! Tournaments, their entrants and their origins.
 
 pub(super) mod human;
+mod league;
 pub(super) mod rules;
 pub(super) mod standings;
 mod tuning;

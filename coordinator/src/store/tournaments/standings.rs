@@ -58,13 +58,14 @@ impl LoadedTournament {
         })
     }
 
+    /// In a league it finds the current version.
     pub(crate) fn find_brain(
         header: &TournamentHeader,
         entrants: &[Entrant],
         name: &str,
     ) -> Result<u32> {
         let names: Vec<&str> = entrants.iter().map(|it| &*it.brain.name).collect();
-        let number = names.iter().position(|known| *known == name);
+        let number = names.iter().rposition(|known| *known == name);
         number.map(|number| number as u32).ok_or_else(|| {
             let (id, hint) = (header.id, suggest::hint(name, &names));
             Error::NotFound(format!("tournament {id} has no brain {name:?}; {hint}"))
@@ -81,31 +82,42 @@ impl Store {
     pub(crate) fn load(&self, header: TournamentHeader) -> Result<LoadedTournament> {
         let id = header.id;
         let mut loaded = self.load_draws(header)?;
-        self.each(MATCHES, [id], |row| self.restore_match(&mut loaded, row))?;
+        if !loaded.competition.is_league() {
+            self.each(MATCHES, [id], |row| self.restore_match(&mut loaded, row))?;
+            return Ok(loaded);
+        }
+        for table in Vec::from_iter(loaded.competition.tables().map(|it| it.key)) {
+            self.load_match(&mut loaded, table.match_key(0))?;
+        }
         Ok(loaded)
     }
 
-    /// The tournament without its results.
+    /// The tournament without its results. A league has the sums of its closed matches.
     pub(crate) fn load_draws(&self, header: TournamentHeader) -> Result<LoadedTournament> {
         let id = header.id;
         let entrants = self.entrants(id)?;
-        let mut competition = LoadedTournament::new_competition(&header.definition, &entrants)
+        let competition = LoadedTournament::new_competition(&header.definition, &entrants)
             .map_err(Error::damaged)?;
-        let sql = "SELECT definition FROM draws WHERE tournament = ? ORDER BY stage, table_number";
-        self.each(sql, [id], |row| {
-            competition.add_table(from_json(&row.get::<_, String>(0)?)?);
-            Ok(())
-        })?;
-        for (number, entrant) in (0..).zip(&entrants) {
-            if let Some(stage) = entrant.withdrawn_stage {
-                competition.withdraw(number, stage);
-            }
-        }
-        Ok(LoadedTournament {
+        let mut loaded = LoadedTournament {
             header,
             entrants,
             competition,
-        })
+        };
+        let sql = "SELECT definition FROM draws WHERE tournament = ? ORDER BY stage, table_number";
+        match loaded.competition.is_league() {
+            true => self.load_league(&mut loaded)?,
+            false => self.each(sql, [id], |row| {
+                let table = from_json(&row.get::<_, String>(0)?)?;
+                loaded.competition.add_table(table);
+                Ok(())
+            })?,
+        }
+        for (number, entrant) in (0..).zip(&loaded.entrants) {
+            if let Some(stage) = entrant.withdrawn_stage {
+                loaded.competition.withdraw(number, stage);
+            }
+        }
+        Ok(loaded)
     }
 
     /// Adds one match's results to what [`Store::load_draws`] gave.

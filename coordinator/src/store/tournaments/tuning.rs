@@ -9,11 +9,11 @@ use rusqlite::params;
 use crate::error::Result;
 use crate::store::{Store, TournamentHeader, TournamentId};
 
-fn pack(values: &[f64]) -> Vec<u8> {
+pub(super) fn pack(values: &[f64]) -> Vec<u8> {
     values.iter().flat_map(|it| it.to_le_bytes()).collect()
 }
 
-fn unpack(bytes: Vec<u8>) -> Vec<f64> {
+pub(super) fn unpack(bytes: Vec<u8>) -> Vec<f64> {
     let numbers = bytes.as_chunks().0.iter();
     numbers.map(|&bytes| f64::from_le_bytes(bytes)).collect()
 }

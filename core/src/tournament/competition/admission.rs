@@ -43,7 +43,8 @@ impl Setup {
         if !self.format.is_handed_in() {
             self.admit_seats(size)?;
         }
-        if size > MAX_BRAINS {
+        // A league's retired versions are entrants too.
+        if size > MAX_BRAINS && self.format.league_goal().is_none() {
             return Err(format!(
                 "a tournament takes at most {MAX_BRAINS} brains, not {size}"
             ));
@@ -68,6 +69,7 @@ impl Setup {
             1 if self.rank_by == Some(RankBy::Points) => {
                 "a game of one seat gives no points, so it can't take rank_by=points".to_owned()
             }
+            _ if self.format.league_goal().is_some() => return Ok(()),
             1 if size == 0 => "a tournament needs at least one brain".to_owned(),
             2 if size < 2 => format!("a tournament needs at least two brains, not {size}"),
             // A sequential test needs more, and says so itself.

@@ -2,7 +2,7 @@
 
 use std::fmt::Debug;
 
-use super::{Competition, MatchSettings, Placing, Scores, Table, Tally, TieBreaks};
+use super::{Competition, LeagueGoal, MatchSettings, Placing, Scores, Table, Tally, TieBreaks};
 use crate::tournament::ratings::Estimate;
 use crate::tournament::ratings::sprt::SprtStatus;
 
@@ -101,6 +101,11 @@ pub(crate) trait Format: Debug + Send + Sync {
     /// Whether its games were played elsewhere, so that it draws and plays none.
     fn is_handed_in(&self) -> bool {
         false
+    }
+
+    /// `None` unless it is a league.
+    fn league_goal(&self) -> Option<LeagueGoal> {
+        None
     }
 
     fn sprt(&self, _: &Competition) -> Option<SprtStatus> {

@@ -80,15 +80,16 @@ impl Competition {
     /// The entrant's results in its matches that count, with each game counted once.
     #[doc(hidden)]
     pub fn total_of(&self, entrant: u32) -> Total {
-        let mut total = Total::default();
+        let mut sum = self.closed_tally(entrant);
         for (_, own, tally) in self.tallies_of(entrant) {
-            let own = tally.of_brain(own);
-            total.wins += own.wins;
-            total.draws += own.draws;
-            total.losses += own.losses;
-            total.forfeits += own.forfeits;
+            sum += &*tally.of_brain(own);
         }
-        total
+        Total {
+            wins: sum.wins,
+            draws: sum.draws,
+            losses: sum.losses,
+            forfeits: sum.forfeits,
+        }
     }
 
     /// Each match of the entrant that counts, with its position there and all results.

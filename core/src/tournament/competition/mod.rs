@@ -24,6 +24,8 @@
 mod admission;
 mod format;
 mod history;
+#[doc(hidden)]
+pub mod league;
 mod ranking;
 mod results;
 mod seating;
@@ -41,6 +43,7 @@ pub(crate) use format::{Format, Layout, RankBy, RemainingGames, USUAL_GAMES};
 #[doc(hidden)]
 pub use history::Total;
 pub use history::{Results, Trace};
+pub(crate) use league::LeagueGoal;
 pub(crate) use ranking::{Placing, Scores, TieBreaks};
 pub use seating::{Fixture, Seating};
 pub(crate) use seating::{MatchSettings, TESTED};
@@ -86,6 +89,7 @@ pub struct Competition {
     open: BTreeSet<TableKey>,
     counts: Counts,
     keeps_surplus: bool,
+    league: Option<league::League>,
     /// A cache. It is cleared when a table is added, an entrant withdraws, or games become due or
     /// run out.
     remaining_games: OnceLock<RemainingGames>,
@@ -133,6 +137,7 @@ impl Competition {
         entrants: Vec<Entrant>,
     ) -> Self {
         Self {
+            league: (format.league_goal()).map(|goal| league::League::new(goal, entrants.len())),
             format,
             settings,
             seed,
@@ -236,12 +241,14 @@ impl Competition {
     }
 
     pub fn games_played(&self) -> u64 {
-        self.counts.settled + self.counts.waiting
+        let closed = self.league.as_ref().map_or(0, |it| it.closed_seats);
+        self.counts.settled + self.counts.waiting + closed / self.settings.seats as u64
     }
 
     /// The games that are drawn and have no result yet.
     pub fn games_wanted(&self) -> u64 {
-        (self.counts.due + self.counts.surplus).saturating_sub(self.games_played())
+        let played = self.counts.settled + self.counts.waiting;
+        (self.counts.due + self.counts.surplus).saturating_sub(played)
     }
 
     /// The games of the whole tournament, as far as is known now. `None` if that cannot be

@@ -99,7 +99,7 @@ impl Competition {
 }
 
 /// A sort key that orders numbers as they are ordered. `None` comes first.
-fn sort_key(number: Option<f64>) -> Option<i64> {
+pub(super) fn sort_key(number: Option<f64>) -> Option<i64> {
     // Adding 0 turns −0 into 0.
     let bits = (number? + 0.0).to_bits() as i64;
     Some(if bits < 0 { bits ^ i64::MAX } else { bits })

@@ -97,6 +97,11 @@ impl Competition {
     /// Like [`Competition::standings`], with the means.
     #[doc(hidden)]
     pub fn rows(&self) -> Vec<Row> {
+        if self.is_league() {
+            let mut rows = self.version_rows();
+            rows.retain(|row| !self.is_retired(row.standing.entrant));
+            return rows;
+        }
         let scores = self.scores();
         let elo = self.estimates(&scores);
         let mut places = self.format.places(self, &scores, &elo);
@@ -172,7 +177,7 @@ impl Competition {
     /// The rated results of the first entrant against the second, if there are no others.
     #[doc(hidden)]
     pub fn head_to_head(&self) -> Option<Samples> {
-        let is_match = self.size() == 2 && self.settings.seats == 2;
+        let is_match = self.size() == 2 && self.settings.seats == 2 && !self.is_league();
         is_match.then(|| gap::samples_of(0, &self.encounters()))
     }
 

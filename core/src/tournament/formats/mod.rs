@@ -6,6 +6,7 @@ mod gauntlet;
 mod groups;
 mod imported;
 mod knockout;
+mod league;
 mod round_robin;
 mod sequential;
 mod spsa;
@@ -37,6 +38,7 @@ const REGISTRY: &[(&str, Parser)] = &[
     (sequential::NAME, sequential::parse),
     (adaptive::NAME, adaptive::parse),
     (spsa::NAME, spsa::parse),
+    (league::NAME, league::parse),
 ];
 
 /// The format of games that were played elsewhere. Users can't choose it.
@@ -152,6 +154,12 @@ pub fn has_bracket(spec: &str) -> bool {
 /// Whether a canonical spec names the sequential test.
 pub fn is_sequential_test(spec: &str) -> bool {
     layout(spec) == Layout::SequentialTest
+}
+
+/// Whether a spec names a league.
+#[doc(hidden)]
+pub fn is_league(spec: &str) -> bool {
+    parse(spec).is_ok_and(|it| it.format.league_goal().is_some())
 }
 
 /// The options of a canonical spec that names a tune.

@@ -8,6 +8,8 @@ mod fit;
 pub mod gap;
 mod intervals;
 pub mod ladder;
+#[doc(hidden)]
+pub mod league;
 mod ranked;
 pub mod roster;
 mod scatter;

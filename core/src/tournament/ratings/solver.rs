@@ -7,6 +7,9 @@ use super::{Encounter, expected_score};
 
 const MOST_STEPS: usize = 500;
 const TOLERANCE: f64 = 1e-8;
+/// The share of the squared residual that conjugate gradients may leave.
+const FINE: f64 = 1e-8;
+const ROUGH: f64 = 1e-5;
 /// After this many iterations, the diagonal preconditioner gives way to a Cholesky factor. A
 /// well-mixed field needs far fewer.
 const MOST_PLAIN_ITERATIONS: usize = 100;
@@ -60,10 +63,20 @@ impl Matchup {
 /// The most likely strengths. Without priors they exist only if each connected pool is strongly
 /// connected by points taken, and each pool may then come out shifted by any amount.
 pub(super) fn solve(priors: &[Prior], matchups: &[Matchup], contests: &[Contest]) -> Vec<f64> {
+    solve_within(TOLERANCE, priors, matchups, contests)
+}
+
+/// Like [`solve`]. It stops once a step changes no gap by more than `tolerance`.
+pub(super) fn solve_within(
+    tolerance: f64,
+    priors: &[Prior],
+    matchups: &[Matchup],
+    contests: &[Contest],
+) -> Vec<f64> {
     let mut strengths: Vec<f64> = priors.iter().map(|prior| prior.mean).collect();
     for _ in 0..MOST_STEPS {
         let (gradient, curvature) = derivatives(priors, matchups, contests, &strengths);
-        let step = curvature.solve(gradient);
+        let step = curvature.solve(gradient, FINE);
         let gap = |&([one, other], _): &([usize; 2], f64)| (step[one] - step[other]).abs();
         let widest = curvature.matchups.iter().map(gap).fold(0.0, f64::max);
         // Damp the step. A logistic's curvature changes by a factor of at most e^widest along it,
@@ -74,7 +87,7 @@ pub(super) fn solve(priors: &[Prior], matchups: &[Matchup], contests: &[Contest]
             1.0
         };
         add_scaled(&mut strengths, fraction, &step);
-        if widest <= TOLERANCE {
+        if widest <= tolerance {
             break;
         }
     }
@@ -135,21 +148,26 @@ impl Curvature {
         product
     }
 
-    fn solve(&self, gradient: Vec<f64>) -> Vec<f64> {
+    /// How far the strengths move when these points are added, to about a hundredth.
+    pub(super) fn solve_roughly(&self, points: Vec<f64>) -> Vec<f64> {
+        self.solve(points, ROUGH)
+    }
+
+    fn solve(&self, gradient: Vec<f64>, residue: f64) -> Vec<f64> {
         let by_diagonal = |residual: &[f64]| -> Vec<f64> {
             let entries = residual.iter().zip(&self.diagonal);
             entries.map(|(value, entry)| value / entry).collect()
         };
         let enough = 2 * gradient.len() + 10;
         let iterations = enough.min(MOST_PLAIN_ITERATIONS);
-        let (solution, is_done) = self.descend(gradient.clone(), by_diagonal, iterations);
+        let (solution, is_done) = self.descend(gradient.clone(), by_diagonal, iterations, residue);
         if is_done || iterations == enough {
             return solution;
         }
         // A long chain, such as versions that each met the next, would take one iteration for each
         // link.
         let factor = Factor::new(&self.diagonal, &self.matchups);
-        self.descend(gradient, |residual| factor.solve(residual), enough)
+        self.descend(gradient, |residual| factor.solve(residual), enough, residue)
             .0
     }
 
@@ -159,11 +177,12 @@ impl Curvature {
         mut residual: Vec<f64>,
         precondition: impl Fn(&[f64]) -> Vec<f64>,
         iterations: usize,
+        residue: f64,
     ) -> (Vec<f64>, bool) {
         let mut solution = vec![0.0; residual.len()];
         let mut direction = precondition(&residual);
         let mut size = dot(&residual, &direction);
-        let small_enough = (size * 1e-8).max(1e-20);
+        let small_enough = (size * residue).max(1e-20);
         for _ in 0..iterations {
             if size <= small_enough {
                 break;

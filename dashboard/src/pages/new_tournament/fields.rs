@@ -212,6 +212,10 @@ pub(crate) const FORMATS: &[FormatChoice] = &[
         field("error", "Error", Optional("20"), "Play until each Elo is known this well."),
         field("max", "Most games", Optional("1000"), "For each brain."),
     ] },
+    FormatChoice { name: "league", title: "League, which never ends", options: &[
+        field("error", "Error", Optional("30"), "A version rests once its Elo is known this well."),
+        field("max", "Most games", Optional("1000"), "For each version."),
+    ] },
     FormatChoice { name: "spsa", title: "SPSA tune of one brain", options: &[
         field("alpha", "Decay of the steps", Optional("0.602"), "List the parameters among the advanced settings."),
         field("gamma", "Decay of the perturbations", Optional("0.101"), ""),

@@ -6,6 +6,7 @@ pub(crate) mod downloads;
 mod head_to_head;
 mod heading;
 mod incidents;
+mod league;
 mod settings;
 mod sprt;
 mod stage;
@@ -111,6 +112,7 @@ impl<'a> TournamentView<'a> {
                 html! { (gap.or(tuned).unwrap_or_default()) (results) (self.settings(&standings.rows, page).await?) }
             }
             Section::Stage(stage, window) => self.stage(stage, window).await?,
+            Section::Entrant(number) => self.entrant(number).await?,
             Section::Incidents { before } => self.incidents(before).await?,
         };
         Ok(html! { (self.heading(Some(section), controls)) (content) })
@@ -151,6 +153,7 @@ pub(crate) struct Pages {
     rows: Option<u32>,
     columns: Option<u32>,
     before: Option<u64>,
+    number: Option<u32>,
 }
 
 fn section_at(path: &TournamentPath, pages: Pages) -> PageResult<Section> {
@@ -166,6 +169,7 @@ fn section_at(path: &TournamentPath, pages: Pages) -> PageResult<Section> {
         (Some(stage), _) => Ok(Section::Stage(stage, window)),
         (None, None) => Ok(Section::Standings { page }),
         (None, Some("incidents")) => Ok(Section::Incidents { before }),
+        (None, Some("entrant")) => Ok(Section::Entrant(pages.number.unwrap_or(0))),
         (None, Some(_)) => Err(PageError::not_found("there is no such page")),
     }
 }

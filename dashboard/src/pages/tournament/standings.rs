@@ -21,7 +21,7 @@ fn rating(row: &Standing) -> Option<(f64, f64)> {
     rating.filter(|(elo, error)| elo.is_finite() && error.is_finite())
 }
 
-fn games(row: &Standing) -> u64 {
+pub(super) fn games(row: &Standing) -> u64 {
     row.wins + row.draws + row.losses
 }
 
@@ -92,7 +92,11 @@ impl TournamentView<'_> {
     pub(super) fn standings(&self, standings: &Standings, page: u32) -> Markup {
         let paging = Paging::new(page, PAGE, standings.rows.len());
         let rows = &standings.shown_rows()[paging.range()];
-        let scale = Scale::new(0.0, rows.iter().filter_map(rating));
+        let anchor = standings.rows.iter().find(|row| row.anchored);
+        let scale = Scale::new(
+            anchor.and_then(|row| row.elo).unwrap_or(0.0),
+            rows.iter().filter_map(rating),
+        );
         let has_forfeits = rows.iter().any(|row| row.forfeits > 0);
         let has_byes = rows.iter().any(|row| row.byes > 0);
         let has_elo = rows.iter().any(|row| rating(row).is_some());
@@ -118,7 +122,7 @@ impl TournamentView<'_> {
                     tr.withdrawn[row.withdrawn].champion[is_finished && row.rank == 1 && has_scored(row)] data-key=(row.brain) {
                         td.number.rank { (row.rank) }
                         th scope="row" {
-                            (self.links.brain(&row.brain))
+                            @if row.version > 0 { (self.entrant_link(row)) } @else { (self.links.brain(&row.brain)) }
                             @for mark in marks(row) { " " span.badge.minor[is_minor(mark)] { (mark) } }
                         }
                         @if self.has_opponents() {
@@ -131,7 +135,7 @@ impl TournamentView<'_> {
                         @if has_byes { td.number.minor { (row.byes) } }
                         @for column in &means { (column.cell(index)) }
                         @if let Some((elo, error)) = rating(row) {
-                            td.number { (signed(elo)) span.margin { " ±" (format!("{error:.0}")) } }
+                            td.number { @if anchor.is_some() { (decimal(elo, 0)) } @else { (signed(elo)) } span.margin { " ±" (format!("{error:.0}")) } }
                             td.chart { (scale.interval(elo, error)) }
                         } @else if has_elo {
                             td {} td {}
@@ -145,7 +149,7 @@ impl TournamentView<'_> {
             section.card #standings {
                 h2 { "Standings" }
                 @for warning in &standings.warnings { p.notice.warn.cause { (warning) } }
-                (scrolling("Standings", table))
+                @if rows.is_empty() { p.empty { "No brain has entered yet." } } @else { (scrolling("Standings", table)) }
                 (paging.pager("Places", |page| self.link(Section::Standings { page })))
                 @if self.has_many_seats() {
                     p.caption {

@@ -54,6 +54,24 @@ impl BrainTally {
         Sum::from(self.ranks as f64).mean(self.games())
     }
 
+    /// Takes away some games that were added.
+    pub(crate) fn take_away(&mut self, other: &Self) {
+        self.wins -= other.wins;
+        self.draws -= other.draws;
+        self.losses -= other.losses;
+        self.forfeits -= other.forfeits;
+        self.half_points -= other.half_points;
+        self.has_started &= self.games() > 0;
+        self.scores += -other.scores.get();
+        self.ranks -= other.ranks;
+        for (name, &(sum, count)) in &other.stats.sums {
+            if let Some(known) = self.stats.sums.get_mut(name) {
+                known.0 += -sum.get();
+                known.1 -= count;
+            }
+        }
+    }
+
     pub(super) fn add(&mut self, game: &Outcome, seat: usize) {
         let own = game.seats[seat];
         match game.finish(seat) {

@@ -1,0 +1,64 @@
+//! Entering a brain into a league, and starting a league's final.
+
+use matchfarm_core::brains::brain::Brain;
+use matchfarm_proto::{required, v1};
+
+use crate::access::Caller;
+use crate::admission::check_files;
+use crate::dispatch::Author;
+use crate::error::Result;
+use crate::finals::Final;
+use crate::services::Services;
+use crate::views;
+
+impl Services {
+    pub(super) async fn enter(
+        &self,
+        caller: Caller,
+        request: v1::EnterBrainRequest,
+    ) -> Result<v1::EnterBrainResponse> {
+        let writer = self.writer()?;
+        let brain = Brain::try_from(required(request.brain, "brain")?)?;
+        let (author, files) = (
+            Author::new(caller.name, request.note)?,
+            writer.files.clone(),
+        );
+        let entering = writer.event_loop.call(move |dispatcher| {
+            let (league, origin, anchor) = (&request.tournament, request.origin, request.anchor);
+            let new = dispatcher.organisers_version(league, brain, origin, anchor)?;
+            let (header, new) = dispatcher.check_version(league, new)?;
+            if request.dry_run {
+                return Ok(None);
+            }
+            check_files(&new.brain, &files)?;
+            let entered = dispatcher.enter(league, new, request.force, Some(author))?;
+            Ok(Some((header.id, entered)))
+        });
+        let Some((id, entered)) = entering.await? else {
+            return Ok(v1::EnterBrainResponse::default());
+        };
+        let progress =
+            self.view(move |store, farm| views::progress(store, &store.header(id)?, farm));
+        Ok(v1::EnterBrainResponse {
+            progress: Some(progress.await?),
+            brain: entered.name,
+            version: entered.version,
+            is_new: entered.is_new,
+            warnings: entered.warnings,
+        })
+    }
+
+    pub(super) async fn begin_final(
+        &self,
+        request: v1::StartFinalRequest,
+    ) -> Result<v1::StartFinalResponse> {
+        let planned = self.read(move |store| Final::plan(store, request)).await?;
+        let (uuid, warnings) = (uuid::Uuid::new_v4().to_string(), planned.warnings.clone());
+        let brains = planned.brain_count();
+        Ok(v1::StartFinalResponse {
+            progress: self.change(move |it| planned.start(it, &uuid)).await?,
+            brains,
+            warnings,
+        })
+    }
+}
