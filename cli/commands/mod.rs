@@ -19,14 +19,14 @@ use matchfarm_client::error::bad_input;
 use matchfarm_client::output;
 
 use self::brains::{book, brain, bridge, check, play};
-use self::corrections::{amend, audit, correct, replace};
+use self::corrections::{amend, audit, correct, extend, replace};
 use self::game_rules::{perft, rules};
 use self::help::{completions, man};
 use self::leagues::{enter, r#final};
 use self::operating::{backup, coordinator, remove, token, worker, workers};
 use self::records::{export, import, judge, rate};
 use self::results::{
-    feedback, games, grades, incidents, ratings, replay, rerun, sprt, standings, tables,
+    feedback, games, grades, incidents, ratings, replay, rerun, sprt, standings, tables, uploads,
 };
 use self::tournaments::{pause, resume, run, show, status, stop, tune, verify, watch};
 use crate::flags::NamedTournament;
@@ -95,8 +95,12 @@ pub enum Command {
     Void(correct::Void),
     /// Change a game's result
     Overrule(correct::Overrule),
-    /// Change a tournament's margin, level, priority or number of games while it is under way
+    /// Change a tournament's margin, level, priority, deadline or number of games while it is under way
     Amend(amend::Args),
+    /// Give one entrant of an open tournament a later deadline
+    Extend(extend::Args),
+    /// Save a copy of each entrant's latest upload
+    Uploads(uploads::Args),
     /// List the corrections made to a tournament
     Audit(audit::Args),
     /// Schedule games for workers and keep the results
@@ -194,6 +198,8 @@ impl Command {
             Self::Void(args) => correct::void(args, global),
             Self::Overrule(args) => correct::overrule(args, global),
             Self::Amend(args) => amend::run(args, global),
+            Self::Extend(args) => extend::run(args, global),
+            Self::Uploads(args) => return uploads::run(args, global),
             Self::Audit(args) => audit::run(args, global),
             Self::Coordinator(args) => coordinator::run(args, global),
             Self::Worker(args) => worker::run(args, global),

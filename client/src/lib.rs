@@ -21,11 +21,15 @@
 
 mod compat;
 #[doc(hidden)]
+pub mod deadline;
+#[doc(hidden)]
 pub mod definition;
 #[doc(hidden)]
 pub mod download;
 #[doc(hidden)]
 pub mod engines_json;
+#[doc(hidden)]
+pub mod entry_files;
 pub mod error;
 mod os;
 pub mod output;

@@ -3,12 +3,12 @@
 use std::sync::{Arc, OnceLock};
 
 use anyhow::{Context, Result, bail};
-use matchfarm_core::brains::brain::Brain;
+use matchfarm_core::brains::brain::{Brain, ShippedFile};
 use matchfarm_core::rules::games::stored;
 use matchfarm_proto::{Client, WorkerState, required, v1};
 use tokio::task::JoinSet;
 
-use crate::submission::{Content, LocalFiles};
+use crate::submission::{Content, LocalFiles, UploadedFile};
 
 /// The most digests in one request, which keeps it far below gRPC's limit on a message.
 const DIGESTS_AT_ONCE: usize = 10_000;
@@ -93,6 +93,30 @@ pub async fn check(
     Ok(required(response.into_inner().report, "report")?)
 }
 
+/// The files of an upload as the entrant gave them, which the organiser can download.
+#[doc(hidden)]
+#[derive(Default)]
+pub struct Originals {
+    listed: Vec<ShippedFile>,
+    files: LocalFiles,
+}
+
+impl Originals {
+    pub fn read(uploaded: &[UploadedFile]) -> Result<Self> {
+        let mut originals = Self::default();
+        for file in uploaded {
+            let stored = originals.files.add_file(&file.content)?;
+            originals.listed.push(ShippedFile {
+                path: format!("{:.255}", file.own_name()),
+                digest: stored.digest,
+                size: stored.size,
+                executable: false,
+            });
+        }
+        Ok(originals)
+    }
+}
+
 /// Sends a brain as the entry of the client's token. `label` says what was uploaded.
 pub async fn submit_entry(
     client: &Client,
@@ -101,15 +125,40 @@ pub async fn submit_entry(
     brain: &Brain,
     files: &LocalFiles,
 ) -> Result<v1::Entry> {
+    submit_entry_to(
+        client,
+        "",
+        game,
+        label,
+        (brain, files),
+        &Originals::default(),
+    )
+    .await
+}
+
+/// Like [`submit_entry`], for an open tournament unless `tournament` is empty.
+#[doc(hidden)]
+pub async fn submit_entry_to(
+    client: &Client,
+    tournament: &str,
+    game: &str,
+    label: &str,
+    (brain, files): (&Brain, &LocalFiles),
+    originals: &Originals,
+) -> Result<v1::Entry> {
     let first = v1::SubmitEntryRequest {
         game: game.to_owned(),
         label: label.to_owned(),
         brain: Some(brain.into()),
         chunk: Vec::new(),
         warnings: files.warnings().to_vec(),
+        tournament: tournament.to_owned(),
+        originals: originals.listed.iter().cloned().map(Into::into).collect(),
     };
     let contents = (brain.files().iter()).map(|file| files.contents().get(&file.digest).cloned());
-    let contents: Option<Vec<Content>> = contents.collect();
+    let sent =
+        (originals.listed.iter()).map(|it| originals.files.contents().get(&it.digest).cloned());
+    let contents: Option<Vec<Content>> = contents.chain(sent).collect();
     let contents = contents.context("a file of the brain is missing")?;
     // A chunk that cannot be read ends the stream early, and the coordinator refuses what it got.
     let chunks = contents.into_iter().flatten().map_while(Result::ok);
@@ -119,5 +168,9 @@ pub async fn submit_entry(
     });
     let messages = tokio_stream::iter([first].into_iter().chain(rest));
     let response = client.entries().submit_entry(messages).await?;
-    Ok(required(response.into_inner().entry, "entry")?)
+    let entry = required(response.into_inner().entry, "entry")?;
+    if !tournament.is_empty() && entry.tournament_id.is_none() {
+        bail!("the coordinator is too old for open tournaments, and took this for the bare game");
+    }
+    Ok(entry)
 }

@@ -33,9 +33,12 @@ pub enum Role {
 
 #[derive(Debug, Clone)]
 pub(crate) struct Caller {
-    /// The token's number, or 0 for the data folder's owner.
+    /// The token's number, or 0 for the data folder's owner. A member of a team has the team's
+    /// number and name.
     pub token: u64,
     pub name: String,
+    /// That member's own name.
+    pub member: Option<String>,
     pub role: Role,
     revoked: CancellationToken,
 }
@@ -90,8 +93,9 @@ impl Caller {
 impl Tokens {
     pub(crate) fn add(&self, token: &v1::Token, hash: String) -> Result<()> {
         let caller = Caller {
-            token: token.id,
-            name: token.name.clone(),
+            token: token.team_id.unwrap_or(token.id),
+            name: token.team.as_ref().unwrap_or(&token.name).clone(),
+            member: token.team.is_some().then(|| token.name.clone()),
             role: token.role.parse().map_err(Error::damaged)?,
             revoked: CancellationToken::new(),
         };

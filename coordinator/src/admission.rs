@@ -23,6 +23,8 @@ use crate::endpoint::Endpoint;
 use crate::error::{Error, Result, ensure};
 use crate::store::{Entrant, LoadedTournament};
 
+const MOST_UPLOADS_TRIED: usize = 1024;
+
 /// Refuses an empty, overlong or unprintable name. `what` completes "the name of …".
 pub(crate) fn check_name(what: &str, name: &str) -> Result<()> {
     let why = if name.trim().is_empty() {
@@ -84,8 +86,17 @@ pub(crate) fn admit(mut tournament: Tournament) -> Result<Tournament> {
     referee_program(&*game)?;
     check_field(&tournament.brains, game.seats())?;
     let brains = tournament.brains.iter().cloned();
-    let entrants: Vec<Entrant> = brains.map(Entrant::from).collect();
-    LoadedTournament::new_competition(&tournament, &entrants)?;
+    let mut entrants: Vec<Entrant> = brains.map(Entrant::from).collect();
+    // The format of an open tournament must suit some number of uploads.
+    let mut room = if tournament.entrants.is_some() {
+        MOST_UPLOADS_TRIED
+    } else {
+        0
+    };
+    while let Err(error) = LoadedTournament::new_competition(&tournament, &entrants) {
+        room = room.checked_sub(1).ok_or(error)?;
+        entrants.push(Brain::new("", Source::Broken(String::new())).into());
+    }
     Ok(tournament)
 }
 

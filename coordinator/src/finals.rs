@@ -52,6 +52,7 @@ impl Final {
         (origin.warnings, origin.seed_ratings) = Default::default();
         let mut extras = loaded.header.extras.clone();
         extras.brains.clear();
+        extras.close_uploads(league);
         let (mut numbers, mut withdrawn) = (Vec::new(), Vec::new());
         let rows = loaded.competition.rows();
         let size = rows.len();

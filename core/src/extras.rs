@@ -9,8 +9,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
+use crate::brains::brain::ProtocolKind;
 use crate::commit::Commit;
 use crate::coursework::Coursework;
+use crate::tournament::{Entrants, formats};
 
 use crate::tournament::tuning::Parameter;
 
@@ -40,6 +42,11 @@ pub struct Extras {
     pub refuses_dial_in: bool,
     /// How long to wait for such a brain while it is absent. `None` is the default time.
     pub dial_in_wait: Option<Duration>,
+    /// Entrants upload to it.
+    pub open: bool,
+    /// In milliseconds since 1970. An upload that comes after it is late.
+    pub deadline: Option<i64>,
+    pub uploads: Uploads,
     /// By the brain's name. A brain with every default is left out.
     pub brains: BTreeMap<String, BrainExtras>,
 }
@@ -62,6 +69,20 @@ pub struct BrainExtras {
     pub pass: Option<f64>,
     /// The Elo at which a league pins its rating.
     pub anchor: Option<f64>,
+}
+
+/// How an open tournament treats uploads. A client sets only the protocol.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Uploads {
+    pub protocol: Option<ProtocolKind>,
+    /// What the organiser has set for every upload.
+    pub entrants: Entrants,
+    /// The tournament has not begun, and has only the organiser's brains so far.
+    pub are_awaited: bool,
+    /// For a final: the open league whose uploads play in it.
+    pub league: Option<u64>,
 }
 
 /// Narrows adjudication by tablebases.
@@ -129,6 +150,28 @@ impl Extras {
         }
     }
 
+    /// Refuses an open tournament that could never begin.
+    pub fn check_open(&self, format: &str) -> Result<(), &'static str> {
+        if !self.open && self.deadline.is_some() {
+            Err("a deadline is for uploads, so it needs open")
+        } else if self.open && (formats::is_tune(format) || formats::is_sequential_test(format)) {
+            Err("a tune or a sequential test has its own brains, and cannot be open")
+        } else if self.open && self.deadline.is_none() && !formats::is_league(format) {
+            Err("an open tournament starts at its deadline; give one, or choose the format league")
+        } else {
+            Ok(())
+        }
+    }
+
+    /// Turns the settings of the league with this number into those of its final.
+    pub fn close_uploads(&mut self, league: u64) {
+        self.uploads = Uploads {
+            league: self.open.then_some(league),
+            ..Uploads::default()
+        };
+        (self.open, self.deadline) = (false, None);
+    }
+
     /// Refuses pondering and PVs where they cannot work.
     pub fn check_searches(&self, has_board: bool, freezes: bool) -> Result<(), &'static str> {
         if freezes && self.brains.values().any(|brain| brain.ponder) {
@@ -156,6 +199,9 @@ impl Extras {
                 coursework: self.coursework.clone(),
                 repeat: self.repeat,
                 own_openings: self.own_openings,
+                open: self.open,
+                deadline: self.deadline,
+                uploads: self.uploads.clone(),
                 pseudonyms: self.pseudonyms,
                 refuses_dial_in: self.refuses_dial_in,
                 dial_in_wait: self.dial_in_wait,

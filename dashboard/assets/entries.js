@@ -6,6 +6,7 @@ const QUIET_PAUSE_MS = 10_000;
 /** @param {ParentNode} part */
 function showLocalTimes(part) {
   for (const time of part.querySelectorAll("time")) {
+    if (time.closest("[data-local]")) continue;
     time.textContent = new Date(time.dateTime).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   }
 }
@@ -56,6 +57,14 @@ function checkSize(input) {
 
 const files = document.querySelector("input[data-most-bytes]");
 if (files instanceof HTMLInputElement) files.addEventListener("change", () => checkSize(files));
+
+// A double click must not send a form twice. The Back button allows it again.
+const sent = new Set();
+document.addEventListener("submit", (event) => {
+  if (sent.has(event.target)) event.preventDefault();
+  sent.add(event.target);
+});
+for (const kind of ["pageshow", "change"]) window.addEventListener(kind, () => sent.clear());
 
 const refreshed = document.getElementById("refreshed");
 if (refreshed) keepFresh(refreshed);

@@ -25,6 +25,7 @@ pub(crate) const ASSETS: &[(&str, &str)] = &[
     asset!("game.css"),
     asset!("icon.svg"),
     asset!("live.js"),
+    asset!("local-times.js"),
     asset!("referee.css"),
     asset!("replay.js"),
     asset!("play-board.js"),

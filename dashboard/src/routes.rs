@@ -70,7 +70,8 @@ pub(crate) fn router(app: App) -> Router {
         .route("/new/checks/{key}", get(new_tournament::brain_checks::poll))
         .route("/entry", entry.layer(body_limit(UnpackLimits::ENTRANT)))
         .route("/entry/games/{id}", get(entries::games::show))
-        .route("/entries", get(entries::roster::show))
+        .route("/entries", get(entries::roster::show).post(entries::roster::extend))
+        .route("/entries/uploads.zip", get(entries::roster::download))
         .route("/entries/{id}", get(entries::roster::show_one))
         // People's games.
         .route("/play", get(play::setup::show).post(play::setup::start))

@@ -22,7 +22,10 @@ pub(crate) struct Visitor {
 
 #[derive(Clone)]
 pub(crate) struct SignedIn {
+    /// For a member of a team, the team's name.
     pub name: String,
+    /// That member's own name.
+    pub member: Option<String>,
     pub role: Role,
     /// A client with the visitor's own token. Use it for every change and for all private data.
     pub client: Client,
@@ -45,8 +48,13 @@ impl SignedIn {
         let role = role.ok_or_else(|| {
             PageError::forbidden("that is a worker's token; use an admin, entrant or viewer token")
         })?;
-        let name = holder.name;
-        Ok(Self { name, role, client })
+        let (name, member) = (holder.name, holder.member);
+        Ok(Self {
+            name,
+            member,
+            role,
+            client,
+        })
     }
 }
 

@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use matchfarm_client::deadline;
 use matchfarm_core::input::units::parse_duration;
 use matchfarm_core::limits::{MAX_GAMES, MAX_LEVEL, MAX_PRIORITY};
 use matchfarm_proto::micros;
@@ -41,6 +42,9 @@ struct Settings {
     /// Games in each match of a round robin or gauntlet, or the cap of an SPRT, which none lifts
     #[arg(long, value_name = "N", value_parser = parse_games)]
     games: Option<u32>,
+    /// When an open tournament's uploads become late, as in "2030-03-01 17:00", now or none
+    #[arg(long, value_name = "TIME")]
+    deadline: Option<String>,
 }
 
 /// `none` is sent as `MAX_GAMES`, which means no cap.
@@ -53,12 +57,19 @@ fn parse_games(text: &str) -> Result<u32, String> {
 }
 
 pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
+    let deadline = args
+        .settings
+        .deadline
+        .as_deref()
+        .map(deadline::read_and_note)
+        .transpose()?;
     let correction = Correction::Amend(Amendment {
         margin_us: args.settings.margin.map(micros),
         startup_us: args.settings.startup.map(micros),
         level: args.settings.level,
         priority: args.settings.priority,
         games: args.settings.games,
+        deadline_ms: deadline.map(|it| it.unwrap_or(0)),
     });
     let request = args.note.request(args.named.tournament, correction);
     correct(global, async |client| {
@@ -69,6 +80,9 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         client.results().get_settings(probe).await?;
         if args.settings.level.is_some() {
             ensure_knows_extras(client, &request.tournament, "levels").await?;
+        }
+        if deadline.is_some() {
+            ensure_knows_extras(client, &request.tournament, "deadlines").await?;
         }
         Ok(request)
     })

@@ -3,5 +3,6 @@
 pub(super) mod amend;
 pub(super) mod audit;
 pub(super) mod correct;
+pub(super) mod extend;
 pub(super) mod replace;
 mod replay;

@@ -1,6 +1,6 @@
 //! `matchfarm token`: creates, lists and revokes the tokens that give access to a coordinator.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
@@ -9,10 +9,12 @@ use matchfarm_client::error::{bad_input, existing};
 use matchfarm_client::output::{self, Cell, Column, Format, Rows};
 use matchfarm_core::input::text;
 use matchfarm_core::limits::MAX_NAME;
-use matchfarm_proto::v1::{CreateTokenRequest, ListTokensRequest, RevokeTokenRequest, Token};
+use matchfarm_proto::v1::{
+    CreateTokenRequest, ListTokensRequest, RevokeTokenRequest, Setting, Token,
+};
 use matchfarm_proto::{Client, required};
 
-use super::class_list;
+use super::class_list::{self, Class, teams};
 use crate::Global;
 use crate::farm::{self, Need};
 use crate::flags::TableFlags;
@@ -52,6 +54,13 @@ struct Create {
     /// Print a sign-in link for each entrant of a class list: a name a line, or CSV with a name column
     #[arg(long, value_name = "FILE")]
     names: Option<PathBuf>,
+    /// The entrant's team, whose members share one entry
+    #[arg(long, value_name = "NAME", conflicts_with = "names")]
+    team: Option<String>,
+    /// Whether the class list's team or group column names teams [default: unless a group is large]
+    #[arg(long, value_name = "BOOL", requires = "names", require_equals = true)]
+    #[arg(num_args = 0..=1, default_missing_value = "true")]
+    teams: Option<bool>,
     /// Print the link that signs a browser in to the dashboard, in place of the join URL
     #[arg(long)]
     link: bool,
@@ -80,6 +89,16 @@ fn create(args: Create, global: &Global) -> anyhow::Result<()> {
         )));
     }
     let class = args.names.as_deref().map(read_class).transpose()?;
+    let class = class
+        .map(|class| requests(class, &role, args.teams))
+        .transpose()?;
+    let has_teams = class.iter().flatten().any(|it| it.team.is_some());
+    let single = CreateTokenRequest {
+        role,
+        name: args.name,
+        team: args.team,
+        ids: Vec::new(),
+    };
     farm::with_client(global, Need::Add, async |client| {
         let columns = [
             Column::from("name"),
@@ -87,12 +106,15 @@ fn create(args: Create, global: &Global) -> anyhow::Result<()> {
             Column::from("id").shown_if(false),
             Column::from("url").shown_if(false),
             Column::titled("link", "url"),
+            Column::from("team").shown_if(has_teams),
         ];
-        let issue = async |name| -> anyhow::Result<(String, [Cell; 5])> {
-            let role = role.clone();
-            let request = CreateTokenRequest { role, name };
+        let issue = async |request: CreateTokenRequest| -> anyhow::Result<(String, [Cell; 6])> {
+            let is_in_team = request.team.is_some();
             let response = client.tokens().create_token(request).await?.into_inner();
             let token = required(response.token, "token")?;
+            if is_in_team && token.team.is_none() {
+                output::warn("the coordinator is too old for teams, so this entrant is in none");
+            }
             let (url, link) = (response.join_url, response.sign_in_link);
             if args.link && link.is_none() {
                 output::warn("the coordinator has no dashboard, so this is the join URL");
@@ -104,15 +126,16 @@ fn create(args: Create, global: &Global) -> anyhow::Result<()> {
                 token.id.into(),
                 (&url).into(),
                 Cell::from(link).shown_as(&for_people),
+                token.team.into(),
             ];
             Ok((if args.link { for_people } else { url }, cells))
         };
-        let names = match (class, format) {
+        let requests = match (class, format) {
             (Some(class), _) => without_tokens(client, class).await?,
-            (None, Format::Csv) => vec![args.name],
-            (None, Format::Text) => return Ok(output::print_line(issue(args.name).await?.0)?),
+            (None, Format::Csv) => vec![single],
+            (None, Format::Text) => return Ok(output::print_line(issue(single).await?.0)?),
             (None, Format::Json) => {
-                let (_, cells) = issue(args.name).await?;
+                let (_, cells) = issue(single).await?;
                 return Ok(output::print_json(&Column::object(&columns, cells))?);
             }
         };
@@ -120,8 +143,8 @@ fn create(args: Create, global: &Global) -> anyhow::Result<()> {
         // error.
         let mut rows = Rows::new(format, columns);
         let issued = async {
-            for name in names {
-                rows.push(issue(name).await?.1)?;
+            for request in requests {
+                rows.push(issue(request).await?.1)?;
             }
             Ok(())
         };
@@ -131,7 +154,7 @@ fn create(args: Create, global: &Global) -> anyhow::Result<()> {
     })
 }
 
-fn read_class(path: &Path) -> anyhow::Result<Vec<String>> {
+fn read_class(path: &Path) -> anyhow::Result<Class> {
     existing(path)?;
     let read = || -> anyhow::Result<_> {
         let bytes = std::fs::read(path)?;
@@ -139,9 +162,50 @@ fn read_class(path: &Path) -> anyhow::Result<Vec<String>> {
             !bytes.starts_with(b"PK\x03\x04"),
             "it is a workbook or a zip; save the list as CSV"
         );
-        Ok(class_list::parse(&text::decode(&bytes)?)?)
+        Ok(class_list::read(&text::decode(&bytes)?)?)
     };
     read().map_err(|error| bad_input(format!("{}: {error}", path.display())))
+}
+
+/// A request for each student of a class. It says how the list's groups were understood.
+fn requests(
+    class: Class,
+    role: &str,
+    wants_teams: Option<bool>,
+) -> anyhow::Result<Vec<CreateTokenRequest>> {
+    let teams = teams::of(&class, wants_teams.or((role != "entrant").then_some(false)));
+    let names: HashSet<&String> = teams.iter().flatten().collect();
+    if let Some(namesake) = class.students.iter().find(|it| names.contains(&it.name)) {
+        return Err(bad_input(format!(
+            "{:?} is the name of a student and of a team; rename the team",
+            namesake.name
+        )));
+    }
+    let is_in_group = teams::of(&class, Some(true)).iter().any(Option::is_some);
+    match (&class.group_heading, wants_teams) {
+        (None, Some(true)) => return Err(bad_input("--teams needs a column called team or group")),
+        (Some(heading), None) if !names.is_empty() => output::note(format_args!(
+            "The column {heading:?} makes {}. The members of each share one entry.",
+            output::count(names.len() as u64, "team")
+        )),
+        (Some(heading), None) if is_in_group && role == "entrant" => output::warn(format!(
+            "the groups under {heading:?} are too large to be taken for teams, so each student \
+             enters alone; --teams would make them teams"
+        )),
+        _ => {}
+    }
+    let id = |(name, value)| Setting { name, value };
+    let requests = class
+        .students
+        .into_iter()
+        .zip(teams)
+        .map(|(student, team)| CreateTokenRequest {
+            role: role.to_owned(),
+            name: Some(student.name),
+            team,
+            ids: student.ids.into_iter().map(id).collect(),
+        });
+    Ok(requests.collect())
 }
 
 async fn tokens(client: &Client) -> anyhow::Result<Vec<Token>> {
@@ -153,35 +217,45 @@ async fn tokens(client: &Client) -> anyhow::Result<Vec<Token>> {
 /// has grown.
 async fn without_tokens(
     client: &Client,
-    class: Vec<String>,
-) -> anyhow::Result<Vec<Option<String>>> {
+    mut class: Vec<CreateTokenRequest>,
+) -> anyhow::Result<Vec<CreateTokenRequest>> {
     let valid = tokens(client).await?.into_iter().filter(|t| !t.revoked);
-    let holders: HashSet<String> = valid.map(|token| token.name).collect();
-    let (known, new): (Vec<_>, Vec<_>) = class.into_iter().partition(|n| holders.contains(n));
-    for name in known {
-        output::note(format_args!(
-            "{name} already has a token; revoke it to make another."
-        ));
-    }
-    Ok(new.into_iter().map(Some).collect())
+    let holders: HashMap<String, Option<String>> = valid.map(|it| (it.name, it.team)).collect();
+    class.retain(|request| {
+        let Some((name, team)) = holders.get_key_value(request.name()) else {
+            return true;
+        };
+        match request.team.as_ref().filter(|_| request.team != *team) {
+            Some(new) => output::warn(output::safe_line(&format!(
+                "{name} already has a token, which is not in {new}; revoke it and give the list again"
+            ))),
+            None => output::note(format_args!("{name} already has a token; revoke it to make another.")),
+        }
+        false
+    });
+    Ok(class)
 }
 
-const COLUMNS: [&str; 5] = ["id", "name", "role", "created_at", "revoked"];
+const COLUMNS: [&str; 6] = ["id", "name", "role", "created_at", "revoked", "team"];
 
-fn cells(token: Token) -> [Cell; 5] {
+fn cells(token: Token) -> [Cell; 6] {
     [
         token.id.into(),
         token.name.into(),
         token.role.into(),
         Cell::moment(token.created_at_ms),
         Cell::from(token.revoked).shown_as(if token.revoked { "yes" } else { "" }),
+        token.team.into(),
     ]
 }
 
 fn list(format: Format, global: &Global) -> anyhow::Result<()> {
     farm::with_client(global, Need::Read, async |client| {
-        let mut rows = Rows::new(format, COLUMNS);
-        for token in tokens(client).await? {
+        let tokens = tokens(client).await?;
+        let has_teams = tokens.iter().any(|token| token.team.is_some());
+        let column = |key| Column::from(key).shown_if(key != "team" || has_teams);
+        let mut rows = Rows::new(format, COLUMNS.map(column));
+        for token in tokens {
             rows.push(cells(token))?;
         }
         if rows.finish()? == 0 {

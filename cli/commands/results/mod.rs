@@ -10,3 +10,4 @@ pub(super) mod rerun;
 pub(super) mod sprt;
 pub(super) mod standings;
 pub(super) mod tables;
+pub(super) mod uploads;

@@ -196,6 +196,12 @@ async fn create(
              {id}` ends it."
         ));
     }
+    if created.uploads_of == Some(created.id) {
+        output::note(format_args!(
+            "Entrants upload at the dashboard's /entry?tournament={}.",
+            created.id
+        ));
+    }
     if has_commits {
         output::note("Each worker first builds the commits that it lacks, which may take minutes.");
     }

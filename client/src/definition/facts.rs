@@ -201,7 +201,11 @@ impl Definition {
     pub fn print(&self) -> io::Result<()> {
         let title = format!("{} (tournament {})", self.tournament.name, self.id);
         print_heading(&title)?;
-        print_facts(&self.facts())?;
+        let mut facts = self.facts();
+        if let Some(fact) = facts.iter_mut().find(|fact| fact.label == "deadline") {
+            fact.lines = Vec::from_iter(self.extras.deadline.map(crate::deadline::local_text));
+        }
+        print_facts(&facts)?;
         for (name, facts) in self.brain_facts(|_| true) {
             print_line("")?;
             print_heading(name)?;

@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 use super::Definition;
 use super::keys::{self, Keys, is_set, keys, typed};
 use super::sources::{BookPath, Sources};
+use crate::deadline;
 use crate::output::{safe_line, safe_text};
 
 fn string(text: &str) -> String {
@@ -83,6 +84,11 @@ impl Definition {
         if is_refereed && tournament.conditions.time == TimeControl::default() {
             settings.shift_remove("time");
         }
+        // After the deadline the uploads are among the brains, and no more are wanted.
+        let is_closed = self.extras.deadline.is_some_and(deadline::has_passed);
+        settings.retain(|key, _| {
+            !is_closed || !["open", "deadline", "protocol"].contains(&key.as_str())
+        });
         let mut heading = format!("# Plays tournament {} again.\n", self.id);
         if tournament.rated {
             heading += "# Give --rated=false unless the ladder should count these games again.\n";
@@ -104,6 +110,26 @@ impl Definition {
             if is_tune {
                 break;
             }
+        }
+        if let Some(entrants) = tournament.entrants.as_ref().filter(|_| !is_closed) {
+            let options: Keys = entrants
+                .options
+                .iter()
+                .map(|(name, value)| (name.clone(), typed(value)))
+                .collect();
+            let mut table = keys(json!({
+                "entrants": true,
+                "options": options,
+                "time": entrants.time,
+                "threads": entrants.threads,
+                "requires": entrants.requires,
+                "restart": entrants.restart,
+            }));
+            table.retain(|key, value| is_set(key, value));
+            sections.insert(
+                sections.len().min(entrants.place + 1),
+                section("[[brain]]", &table),
+            );
         }
         if tournament.rated || !self.origin.seed_ratings.is_empty() {
             let heading = "# The ratings by which the draw was made.\n[seed_ratings]";

@@ -51,6 +51,9 @@ pub(super) fn of_tournament(tournament: &Tournament, extras: &Extras, book: Keys
     let seats = games::parse(&conditions.game).map_or(2, |game| game.seats());
     let parameters = Vec::from_iter(extras.parameters.iter().map(|it| it.line()));
     let packages = extras.coursework.packages.as_ref();
+    let deadline = extras
+        .deadline
+        .and_then(|it| jiff::Timestamp::from_millisecond(it).ok());
     let (format, alternate) = (&tournament.format, tournament.alternate);
     keys(json!({
         "name": tournament.name,
@@ -86,6 +89,9 @@ pub(super) fn of_tournament(tournament: &Tournament, extras: &Extras, book: Keys
         "python": packages.map(Packages::pythons),
         "scale_nps": extras.scale_nps,
         "keep_pv": extras.keep_pv.then_some(true),
+        "open": extras.open.then_some(true),
+        "deadline": deadline.map(|it| it.to_string()),
+        "protocol": extras.uploads.protocol,
     }))
 }
 

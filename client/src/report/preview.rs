@@ -42,6 +42,18 @@ pub fn outline(tournament: &Tournament, progress: &Progress) -> String {
         true => REFEREES_TIME.to_owned(),
         false => tournament.conditions.time.to_string(),
     };
+    if progress.uploads_of == Some(progress.id) {
+        let until = progress
+            .deadline_ms
+            .map(|it| format!(" until {}", crate::deadline::local_text(it)));
+        return format!(
+            "{} and the entrants' uploads play {}, {}, {time}; it is open{}",
+            count(tournament.brains.len() as u64, "brain"),
+            game_text(progress),
+            progress.format,
+            until.unwrap_or_default(),
+        );
+    }
     let verb = if tournament.brains.len() == 1 {
         "plays"
     } else {

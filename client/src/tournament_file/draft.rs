@@ -8,6 +8,7 @@ use matchfarm_core::brains::brain::Brain;
 use matchfarm_core::brains::protocols;
 use matchfarm_core::coursework::Wheel;
 use matchfarm_core::extras::Extras;
+use matchfarm_core::input::units::moment_text;
 use matchfarm_core::input::{suggest, syzygy};
 use matchfarm_core::limits::MAX_NAME;
 use matchfarm_core::referee::Conditions;
@@ -22,13 +23,13 @@ use super::ineffective::EffectCheck;
 use super::openings::{BookShape, BookSource, OpeningSource};
 use super::tuning::TuningDraft;
 use super::{Loaded, PackedTournament, foreign, scaled_clocks, searches, self_play};
-use crate::engines_json;
 use crate::error::{self, why_missing};
 use crate::settings::{Place, Setting};
 use crate::submission::describe::Description;
 use crate::submission::{
     BrainCollector, Diagnostics, LocalFiles, PinnedBrain, Requirements, RunsOn, describe_brain,
 };
+use crate::{deadline, engines_json};
 
 /// Random seeds stay below this, so that programs which read JSON numbers as floats keep them
 /// exact.
@@ -118,6 +119,16 @@ impl TournamentDraft {
             });
         }
         entries.append(&mut self.described);
+        if self.extras.open && !entries.iter().any(|it| it.description.entrants) {
+            let mut description = self.every_brain.clone();
+            description.entrants = true;
+            let place = self.place_of("open").clone();
+            entries.push(BrainEntry {
+                description,
+                pinned: None,
+                place,
+            });
+        }
         match &entries[..] {
             [only] if seats > 1 && only.description.is_bare_archive() => Err(only.place.error(
                 "this is one brain, and a tournament needs at least two brains; \
@@ -151,6 +162,7 @@ impl TournamentDraft {
             },
             diagnostics,
         )?;
+        self.settle_open(diagnostics)?;
         self.check_board_settings(&*game)?;
         self.fold_rank_by()?;
         self.check_tablebases(&*game, runs_on, diagnostics)?;
@@ -279,6 +291,26 @@ impl TournamentDraft {
             origin,
             is_self_play,
         })
+    }
+
+    /// Checks `open` and `deadline`. The protocol that is given for every brain becomes the uploads'.
+    fn settle_open(&mut self, diagnostics: &mut Diagnostics) -> Result<()> {
+        if !self.extras.open {
+            if self.extras.deadline.take().is_some() {
+                diagnostics.warn("deadline has no effect without open".to_owned());
+            }
+            return Ok(());
+        }
+        let checked = self.extras.check_open(&self.tournament.format);
+        checked.map_err(|why| self.place_of("open").error(why))?;
+        self.extras.uploads.protocol = self.every_brain.protocol.take();
+        if let Some(passed) = self.extras.deadline.filter(|&it| deadline::has_passed(it)) {
+            diagnostics.warn(format!(
+                "the deadline, {}, has passed already, so every upload is late",
+                moment_text(passed)
+            ));
+        }
+        Ok(())
     }
 
     /// Refuses the settings that need a board, if a referee keeps the rules.

@@ -137,6 +137,27 @@ impl Files {
         }
     }
 
+    /// Takes `files` from another folder by hard links where it can, which is quick enough for the
+    /// dispatcher's thread. Any failure is `NotFound`.
+    pub(crate) fn link_from(&self, from: &Files, files: &[ShippedFile]) -> Result<()> {
+        let link = || {
+            for file in files {
+                let _ = fs::hard_link(from.path(&file.digest)?, self.path(&file.digest)?);
+                if !self.holds(&file.digest)? {
+                    self.adopt(from, std::slice::from_ref(file))?;
+                }
+            }
+            let synced = File::open(&self.folder).and_then(|folder| folder.sync_all());
+            synced.map_err(Error::at(&self.folder))
+        };
+        link().map_err(|error| {
+            warn!("an upload's files cannot be taken over: {error}");
+            Error::NotFound(
+                "an upload's files cannot be read, as the coordinator's log explains".into(),
+            )
+        })
+    }
+
     /// Copies `files` from another folder.
     pub(crate) fn adopt(&self, from: &Files, files: &[ShippedFile]) -> Result<()> {
         for file in files {

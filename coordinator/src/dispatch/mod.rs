@@ -53,7 +53,7 @@ const RECONNECT_GRACE: Duration = Duration::from_millis(2500);
 pub(crate) struct Now {
     /// On a monotonic clock.
     pub elapsed: Duration,
-    /// Milliseconds since 1970. It is only stored and shown, and decides nothing.
+    /// Milliseconds since 1970. It decides nothing but deadlines.
     pub wall_ms: i64,
 }
 
@@ -268,6 +268,7 @@ impl Dispatcher {
         for worker in self.workers.silent_since(lease_start) {
             self.remove_worker(worker, false)?;
         }
+        self.enter_uploads()?;
         if !self.awaits_reconnections() {
             self.request_greetings();
             self.assign_checks()?;

@@ -2,16 +2,17 @@
 
 use std::collections::HashMap;
 
-use matchfarm_core::brains::brain::{Brain, Source};
+use matchfarm_core::brains::brain::Source;
 use matchfarm_core::brains::protocols;
 use matchfarm_core::rules::games;
-use matchfarm_core::tournament::{Entrants, Tournament};
+use matchfarm_core::tournament::Tournament;
 use matchfarm_proto::{EntryState, v1};
 
+use super::open::{self, apply_settings};
 use crate::access::Role;
 use crate::data::files::Files;
-use crate::error::{Error, Result};
-use crate::store::{Store, StoredEntry, TournamentId};
+use crate::error::{Error, Result, ensure};
+use crate::store::{Store, StoredEntry, TournamentHeader, TournamentId};
 
 /// The entries that a tournament has taken.
 #[derive(Default)]
@@ -39,10 +40,20 @@ fn changed_files(game: &str, other: &str) -> &'static str {
 
 /// A warning if an entrant's newest upload does not play. `own` are its latest uploads, newest
 /// first.
-fn warning(name: &str, own: &[&v1::Entry], game: &str) -> Option<String> {
-    let mut for_game = own.iter().filter(|entry| entry.game == game);
+fn warning(
+    name: &str,
+    own: &[&v1::Entry],
+    game: &str,
+    open: Option<TournamentId>,
+) -> Option<String> {
+    let mut for_game = own
+        .iter()
+        .filter(|it| it.game == game && it.tournament_id == open);
     let Some(newest) = for_game.clone().next() else {
         let only_for = |entry: &&v1::Entry| {
+            if let Some(tournament) = &entry.tournament_name {
+                return format!(", only for the open tournament {tournament}");
+            }
             format!(
                 ", only for {}{}",
                 entry.game,
@@ -50,12 +61,14 @@ fn warning(name: &str, own: &[&v1::Entry], game: &str) -> Option<String> {
             )
         };
         let other = own.first().map(only_for).unwrap_or_default();
+        let wanted = open.map_or(game, |_| "this tournament");
         return Some(format!(
-            "{name} is left out: there is no upload for {game}{other}"
+            "{name} is left out: there is no upload for {wanted}{other}"
         ));
     };
     let cause = newest.cause.as_deref().unwrap_or("no cause was given");
     let problem = match newest.state() {
+        _ if newest.late => "was late".to_owned(),
         Some(EntryState::Passed) => return None,
         Some(EntryState::Waiting) => "has not been checked yet".to_owned(),
         Some(EntryState::Failed) => format!("failed its check: {cause}"),
@@ -63,20 +76,25 @@ fn warning(name: &str, own: &[&v1::Entry], game: &str) -> Option<String> {
     };
     Some(match for_game.any(|entry| entry.current) {
         true => format!("{name} plays with an earlier upload: the newest {problem}"),
+        false if newest.late => {
+            format!("{name} is left out: no upload passed in time, and the newest {problem}")
+        }
         false => format!("{name} is left out: no upload has passed, and the newest {problem}"),
     })
 }
 
-fn warnings(store: &Store, game: &str) -> Result<Vec<String>> {
+fn warnings(store: &Store, game: &str, open: Option<TournamentId>) -> Result<Vec<String>> {
     let (latest, mut tokens) = (store.entries(None, true)?, store.tokens()?);
-    tokens.retain(|(token, _)| token.role.parse() == Ok(Role::Entrant) && !token.revoked);
+    tokens.retain(|(token, _)| {
+        token.role.parse() == Ok(Role::Entrant) && !token.revoked && token.team.is_none()
+    });
     let mut by_token = HashMap::<u64, Vec<&v1::Entry>>::new();
     for entry in &latest {
         by_token.entry(entry.token_id).or_default().push(entry);
     }
     let warnings = tokens.iter().filter_map(|(token, _)| {
         let own = by_token.remove(&token.id).unwrap_or_default();
-        warning(&token.name, &own, game)
+        warning(&token.name, &own, game, open)
     });
     Ok(warnings.collect())
 }
@@ -84,6 +102,16 @@ fn warnings(store: &Store, game: &str) -> Result<Vec<String>> {
 fn none_has_passed(store: &Store, game: &str) -> Result<Error> {
     let latest = store.entries(None, true)?;
     let passed = latest.iter().filter(|entry| entry.current);
+    if let Some(id) = passed
+        .clone()
+        .find(|it| it.game == game)
+        .and_then(|it| it.tournament_id)
+    {
+        return Ok(Error::Invalid(format!(
+            "the passing uploads for {game} were made for the open tournament {id}, and play only \
+             there; `matchfarm final` plays a league's brains again"
+        )));
+    }
     let mut others: Vec<&str> = passed.map(|entry| &*entry.game).collect();
     others.sort_unstable();
     others.dedup();
@@ -96,14 +124,6 @@ fn none_has_passed(store: &Store, game: &str) -> Result<Error> {
     Ok(Error::Invalid(format!(
         "no entrant has a passing upload for {game}; {hint}{change}"
     )))
-}
-
-fn apply_settings(brain: &mut Brain, settings: &Entrants) {
-    brain.options.clone_from(&settings.options);
-    brain.time = settings.time;
-    brain.threads = settings.threads;
-    brain.requires.clone_from(&settings.requires);
-    brain.restart |= settings.restart;
 }
 
 impl Enrolment {
@@ -119,7 +139,7 @@ impl Enrolment {
         }
         // The order affects the draw, so it must not depend on who uploaded last.
         entries.sort_by_key(|entry| entry.token);
-        let mut warnings = warnings(store, &game.spec())?;
+        let mut warnings = warnings(store, &game.spec(), None)?;
         for StoredEntry { brain, .. } in &mut entries {
             let name = brain.name.clone();
             if tournament.brains.iter().any(|other| other.name == name) {
@@ -153,6 +173,46 @@ impl Enrolment {
         })
     }
 
+    /// For a tournament that is being opened, which has no uploads yet.
+    pub(crate) fn awaited(store: &Store, tournament: &Tournament) -> Result<Self> {
+        let game = games::parse(&tournament.conditions.game)
+            .map_err(Error::invalid)?
+            .spec();
+        let warning = (!store.current_entries(&game)?.is_empty()).then(|| {
+            format!("the earlier uploads for {game} are left out; entrants must upload for this tournament")
+        });
+        Ok(Self {
+            warnings: Vec::from_iter(warning),
+            ..Self::default()
+        })
+    }
+
+    /// Replaces the placeholder with the uploads for an open tournament that passed in time.
+    pub(crate) fn at_deadline(
+        store: &Store,
+        header: &TournamentHeader,
+        tournament: &mut Tournament,
+    ) -> Result<Self> {
+        let mut entries = store.entries_due(header.id)?;
+        ensure(
+            !entries.is_empty(),
+            || "no upload has passed its check in time",
+        )?;
+        entries.sort_by_key(|entry| entry.token);
+        let brains = entries
+            .iter()
+            .map(|it| open::playing_brain(header, it.brain.clone()));
+        Ok(Self {
+            first: tournament.enrol(brains.collect()),
+            warnings: warnings(store, &tournament.conditions.game, Some(header.id))?,
+            entries,
+        })
+    }
+
+    pub(crate) fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
     /// Whether the tournament's brain of this number is one of the entries.
     pub(crate) fn holds(&self, number: usize) -> bool {
         (self.first..self.first + self.entries.len()).contains(&number)
@@ -162,6 +222,12 @@ impl Enrolment {
     pub(crate) fn share_files(&self, files: &Files) -> Result<()> {
         (self.entries.iter())
             .try_for_each(|entry| files.adopt(&files.of_entry(&entry.folder), entry.brain.files()))
+    }
+
+    /// Like [`Self::share_files`], without reading them.
+    pub(crate) fn link_files(&self, files: &Files) -> Result<()> {
+        (self.entries.iter())
+            .try_for_each(|it| files.link_from(&files.of_entry(&it.folder), it.brain.files()))
     }
 
     /// Records which entrant owns each brain, so that entrants can read their own logs.
@@ -174,6 +240,9 @@ impl Enrolment {
             let number =
                 number.ok_or_else(|| Error::damaged("an upload is not among the brains"))?;
             store.enrol(entry.token, tournament, number)?;
+            if entry.tournament.is_some() {
+                store.mark_entered(entry.id)?;
+            }
         }
         Ok(())
     }
@@ -186,7 +255,7 @@ impl Enrolment {
             }
             brain
         };
-        (!self.entries.is_empty()).then(|| v1::Enrolment {
+        (!self.entries.is_empty() || !self.warnings.is_empty()).then(|| v1::Enrolment {
             brains: self.entries.iter().map(without_files).collect(),
             warnings: self.warnings.clone(),
         })
@@ -206,7 +275,7 @@ mod tests {
         ] {
             let mut entry = v1::Entry::default();
             earlier.clone_into(&mut entry.game);
-            let said = warning("ann", &[&entry], "referee:digest=aa,seats=3").unwrap();
+            let said = warning("ann", &[&entry], "referee:digest=aa,seats=3", None).unwrap();
             assert_eq!(said.contains("is another game"), is_explained, "{said}");
         }
     }

@@ -1,4 +1,5 @@
 //! Entrants' uploads: what may be uploaded, and how uploads enter a tournament.
 
 pub(crate) mod enrolment;
+pub(crate) mod open;
 pub(crate) mod rules;

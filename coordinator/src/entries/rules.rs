@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 
-use matchfarm_core::brains::brain::{Brain, Program, Source, is_inner_path};
+use matchfarm_core::brains::brain::{Brain, Program, ShippedFile, Source, is_inner_path};
 use matchfarm_core::coursework::is_wheel;
 use matchfarm_core::input::units::size_text;
 use matchfarm_core::limits::{MAX_ENTRY, MAX_ENTRY_FILES};
@@ -83,6 +83,17 @@ fn confine_program(program: Program) -> Result<Program> {
     Ok(Program {
         untrusted: true,
         ..program
+    })
+}
+
+/// Holds the files that an entry was made from to the limits of an entry.
+pub(crate) fn check_originals(files: &[ShippedFile]) -> Result<()> {
+    let size = (files.iter()).fold(0u64, |sum, file| sum.saturating_add(file.size));
+    ensure(files.len() <= MAX_ENTRY_FILES && size <= MAX_ENTRY, || {
+        format!(
+            "an upload has at most {MAX_ENTRY_FILES} files, of {} in all",
+            size_text(MAX_ENTRY)
+        )
     })
 }
 

@@ -4,8 +4,9 @@ use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Duration;
 
-use matchfarm_core::brains::brain::ShippedFile;
+use matchfarm_core::brains::brain::{Brain, ShippedFile};
 use matchfarm_core::rules::game::Side;
+use matchfarm_core::rules::games;
 use matchfarm_proto::redact::Redact;
 use matchfarm_proto::v1::entry_service_server::EntryService;
 use matchfarm_proto::{EntryState, required, v1};
@@ -13,14 +14,18 @@ use parking_lot::Mutex;
 use tonic::{Request, Response, Status, Streaming};
 
 use super::checks::{admit_for_check, report_on_broken};
-use super::{Reply, Services, blocking};
+use super::files::read_chunk;
+use super::{Reply, Services, Stream, blocking};
 use crate::access::{Caller, Role};
-use crate::admission::tidy_name;
-use crate::data::files::Files;
+use crate::admission::{admit_brain, tidy_name};
+use crate::data::files::{Files, check_intact};
 use crate::dispatch::Dispatcher;
-use crate::entries::rules::{MOST_LISTED, MOST_PENDING, check_game, check_quota, confine};
-use crate::error::{Error, Result};
-use crate::store::{Store, StoredEntry};
+use crate::entries::open;
+use crate::entries::rules::{
+    MOST_LISTED, MOST_PENDING, check_game, check_originals, check_quota, confine,
+};
+use crate::error::{Error, Result, ensure};
+use crate::store::{EntryDetails, Store, StoredEntry, TournamentId};
 
 /// Enough for one chunk, or for any reasonable list of files.
 pub(crate) const LONGEST_MESSAGE: usize = 1 << 20;
@@ -112,23 +117,85 @@ fn waits(entry: &v1::Entry) -> bool {
     entry.state() == Some(EntryState::Waiting)
 }
 
+/// An upload whose files may be received.
+struct Admitted {
+    brain: Brain,
+    game: String,
+    tournament: Option<TournamentId>,
+    warnings: Vec<String>,
+}
+
+fn admit_for_game(store: &Store, token: u64, brain: Brain, game: &str) -> Result<Admitted> {
+    let (brain, conditions) = admit_for_check(brain, game)?;
+    let (game, mut earlier) = (conditions.game, store.entries(Some(token), false)?);
+    check_game(store, &game)?;
+    let warnings = open::left_out_warnings(store, &earlier, &game)?;
+    earlier.retain(|entry| entry.tournament_id.is_none());
+    check_quota(&earlier, &game)?;
+    Ok(Admitted {
+        brain,
+        game,
+        tournament: None,
+        warnings,
+    })
+}
+
+fn admit_for_tournament(
+    store: &Store,
+    text: &str,
+    mut brain: Brain,
+    game: &str,
+) -> Result<Admitted> {
+    let header = open::find_for_upload(store, text)?;
+    let warnings = open::impose(&header, &mut brain, game);
+    let game = games::parse(&header.definition.conditions.game).map_err(Error::damaged)?;
+    let is_taken =
+        header.extras.uploads.are_awaited && store.has_brain(&brain.name, Some(header.id))?;
+    ensure(!is_taken, || {
+        format!(
+            "one of the organiser's brains is called {:?} too; ask for a token with another name",
+            brain.name
+        )
+    })?;
+    admit_brain(
+        open::playing_brain(&header, brain.clone()),
+        &*game,
+        &header.definition,
+    )?;
+    Ok(Admitted {
+        brain,
+        game: game.spec(),
+        tournament: Some(header.id),
+        warnings,
+    })
+}
+
 /// Stores the entry and queues its check. Returns its id, and the folders of the entrant's older
 /// uploads that can now be deleted.
 fn enter(
     dispatcher: &mut Dispatcher,
     mut entry: StoredEntry,
-    label: &str,
-    warnings: &[String],
+    details: &EntryDetails,
 ) -> Result<(u64, Vec<String>)> {
     let (store, token) = (dispatcher.store(), entry.token);
-    let id = store.insert_entry(&entry, label, warnings, dispatcher.now().wall_ms)?;
+    let header = entry.tournament.map(|id| store.header(id)).transpose()?;
+    let id = store.insert_entry(&entry, details, dispatcher.now().wall_ms)?;
     entry.id = id;
+    header
+        .iter()
+        .try_for_each(|it| store.mark_late(it, Some(token)))?;
     match report_on_broken(&entry.brain) {
         Some(report) => store.report_on_entry(id, &report)?,
-        None => dispatcher.check_entry(entry),
+        None => dispatcher.check_entry(entry)?,
     }
     let entries = dispatcher.store().entries(Some(token), false)?;
-    for displaced in entries.iter().filter(|it| waits(it)).skip(MOST_PENDING) {
+    let mut spared = HashSet::new();
+    for (place, displaced) in entries.iter().filter(|it| waits(it)).enumerate() {
+        // Late uploads must not push out the last one that was on time.
+        let on_time_for = displaced.tournament_id.filter(|_| !displaced.late);
+        if on_time_for.is_some_and(|id| spared.insert(id)) || place < MOST_PENDING {
+            continue;
+        }
         dispatcher.cancel_entry_check(displaced.id);
         (dispatcher.store()).give_up_entry(displaced.id, "newer uploads took its place")?;
     }
@@ -164,33 +231,37 @@ impl Services {
         let mut guard = writer.uploads.begin(token, files.clone())?;
         let first = required(next(&mut messages).await?, "entry")?;
         let brain = confine(required(first.brain, "brain")?.try_into()?, &caller.name)?;
-        let admitting = self.read(move |store| {
-            let (brain, conditions) = admit_for_check(brain, &first.game)?;
-            check_game(store, &conditions.game)?;
-            check_quota(&store.entries(Some(token), false)?, &conditions.game)?;
-            Ok((brain, conditions.game))
+        let originals = Vec::from_iter(first.originals.into_iter().map(ShippedFile::from));
+        check_originals(&originals)?;
+        let admitting = self.read(move |store| match first.tournament.trim() {
+            "" => admit_for_game(store, token, brain, &first.game),
+            tournament => admit_for_tournament(store, tournament, brain, &first.game),
         });
-        let (brain, game) = admitting.await?;
-        receive(&files, brain.files(), first.chunk, &mut messages).await?;
+        let admitted = admitting.await?;
+        let sent = [admitted.brain.files(), &originals].concat();
+        receive(&files, &sent, first.chunk, &mut messages).await?;
 
-        let label = tidy_name(&first.label).unwrap_or_default();
         let warnings = first.warnings.iter().take(MOST_WARNINGS);
-        let warnings: Vec<String> = warnings
-            .map(|it| format!("{it:.LONGEST_WARNING$}"))
-            .collect();
+        let warnings = warnings.map(|it| format!("{it:.LONGEST_WARNING$}"));
+        let details = EntryDetails {
+            label: tidy_name(&first.label).unwrap_or_default(),
+            warnings: warnings.chain(admitted.warnings).collect(),
+            originals,
+            sender: caller.member.clone(),
+        };
         let entry = StoredEntry {
             id: 0,
             token,
-            game,
+            game: admitted.game,
             folder,
-            brain,
+            brain: admitted.brain,
+            tournament: admitted.tournament,
         };
         let (event_loop, all_files) = (writer.event_loop.clone(), writer.files.clone());
         // Use a separate task, so that a caller who disconnects cannot leave an entry without its
         // files.
         let storing = tokio::spawn(async move {
-            let entering =
-                event_loop.call(move |dispatcher| enter(dispatcher, entry, &label, &warnings));
+            let entering = event_loop.call(move |dispatcher| enter(dispatcher, entry, &details));
             let (id, needless) = entering.await?;
             guard.unstored = None;
             blocking(move || {
@@ -227,6 +298,8 @@ impl Services {
 
 #[tonic::async_trait]
 impl EntryService for Services {
+    type DownloadEntryStream = Stream<v1::DownloadEntryResponse>;
+
     async fn submit_entry(&self, request: Request<Messages>) -> Reply<v1::SubmitEntryResponse> {
         let caller = Caller::of(&request)?;
         if caller.role != Role::Entrant {
@@ -259,6 +332,57 @@ impl EntryService for Services {
         let caller = Caller::of(&request)?;
         let entry = self.entry_for(&caller, request.into_inner().id).await?;
         Ok(Response::new(v1::GetEntryResponse { entry }))
+    }
+
+    async fn list_open_tournaments(
+        &self,
+        request: Request<v1::ListOpenTournamentsRequest>,
+    ) -> Reply<v1::ListOpenTournamentsResponse> {
+        let caller = Caller::of(&request)?;
+        let token = (!caller.is_admin()).then_some(caller.token);
+        let listing = self.read(move |store| {
+            let headers = store.open_headers()?.into_iter();
+            headers.map(|it| open::describe(store, it, token)).collect()
+        });
+        let tournaments = listing.await?;
+        Ok(Response::new(v1::ListOpenTournamentsResponse {
+            tournaments,
+        }))
+    }
+
+    async fn download_entry(
+        &self,
+        request: Request<v1::DownloadEntryRequest>,
+    ) -> Reply<Self::DownloadEntryStream> {
+        let (caller, id) = (Caller::of(&request)?, request.into_inner().id);
+        self.entry_for(&caller, id).await?;
+        let gone = || Error::NotFound(format!("the files of upload {id} are no longer kept"));
+        let sent = self.read(move |store| store.sent_files(id)).await?;
+        let (folder, files) = sent.ok_or_else(gone)?;
+        let folder = Files::new(self.folder.files()).of_entry(&folder);
+        self.stream(caller, |reply| async move {
+            for file in files {
+                let (path, digest) = (folder.path(&file.digest)?, file.digest.clone());
+                let mut opened = tokio::fs::File::open(&path)
+                    .await
+                    .map_err(Error::at(&path))?;
+                let (file, mut hasher) = (Some(file.into()), blake3::Hasher::new());
+                reply
+                    .send(v1::DownloadEntryResponse {
+                        file,
+                        chunk: Vec::new(),
+                    })
+                    .await?;
+                while let Some(chunk) = read_chunk(&mut opened, &path).await? {
+                    hasher.update(&chunk);
+                    reply
+                        .send(v1::DownloadEntryResponse { file: None, chunk })
+                        .await?;
+                }
+                check_intact(&path, &digest, &hasher)?;
+            }
+            Ok(())
+        })
     }
 
     async fn list_own_games(

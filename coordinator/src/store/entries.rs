@@ -1,6 +1,6 @@
 //! Entrants' uploads, and the brains of tournaments that came from them.
 
-use matchfarm_core::brains::brain::Brain;
+use matchfarm_core::brains::brain::{Brain, ShippedFile};
 use matchfarm_proto::{EntryState, StepStatus, v1};
 use prost::Message;
 use rusqlite::{Params, Row, params};
@@ -15,21 +15,39 @@ pub(crate) struct StoredEntry {
     pub game: String,
     pub folder: String,
     pub brain: Brain,
+    /// The open tournament that it was uploaded for.
+    pub tournament: Option<TournamentId>,
 }
+
+/// What is stored of an upload besides its brain.
+pub(crate) struct EntryDetails {
+    pub label: String,
+    pub warnings: Vec<String>,
+    /// The files as they were sent. Empty if they are the brain's.
+    pub originals: Vec<ShippedFile>,
+    pub sender: Option<String>,
+}
+
+/// How many of an entrant's passing uploads for an open tournament keep their files, since an
+/// extension or a new deadline may choose another of them.
+const PASSED_KEPT: usize = 3;
 
 const LISTING: &str = "
     SELECT entries.id, token, name, game, protocol, label, size, uploaded_at_ms, state, cause,
-        entries.id IN current_entries
+        entries.id IN current_entries, tournament,
+        (SELECT name FROM tournaments WHERE id = tournament), late, folder NOT NULL, sender
     FROM entries JOIN tokens ON tokens.id = token";
 
 /// The `FROM` clause for the games of the token `?1`, and its place in each: a seat in a referee's
-/// game, and otherwise the index of a side.
+/// game, and otherwise the index of a side. In a league they are those of all its versions.
 const OWN_GAMES: &str = "
-    enrolments JOIN games ON games.tournament = enrolments.tournament
-    LEFT JOIN referee_seats ON first < 0 AND game = games.id AND brain = number
-    WHERE token = ?1 AND (number IN (first, second) OR seat NOT NULL)
+    enrolments JOIN entrants AS enrolled USING (tournament, number)
+    JOIN entrants AS own ON (own.name, own.tournament) = (enrolled.name, enrolled.tournament)
+    JOIN games ON games.tournament = enrolments.tournament
+    LEFT JOIN referee_seats ON first < 0 AND game = games.id AND brain = own.number
+    WHERE token = ?1 AND (own.number IN (first, second) OR seat NOT NULL)
         AND (SELECT visible FROM tournaments WHERE id = enrolments.tournament)";
-const OWN_PLACE: &str = "coalesce(seat, number != first)";
+const OWN_PLACE: &str = "coalesce(seat, own.number != first)";
 
 fn read_entry(row: &Row<'_>) -> Result<v1::Entry> {
     Ok(v1::Entry {
@@ -45,6 +63,11 @@ fn read_entry(row: &Row<'_>) -> Result<v1::Entry> {
         cause: row.get(9)?,
         current: row.get(10)?,
         report: None,
+        tournament_id: row.get(11)?,
+        tournament_name: row.get(12)?,
+        late: row.get(13)?,
+        has_files: row.get(14)?,
+        sender: row.get(15)?,
     })
 }
 
@@ -58,29 +81,31 @@ impl Store {
     pub(crate) fn insert_entry(
         &self,
         entry: &StoredEntry,
-        label: &str,
-        warnings: &[String],
+        details: &EntryDetails,
         now_ms: i64,
     ) -> Result<u64> {
         let brain = &entry.brain;
         let size: u64 = brain.files().iter().map(|file| file.size).sum();
         let (protocol, definition) = (brain.protocol.to_string(), to_json(brain)?);
-        let warnings = to_json(&warnings)?;
+        let warnings = to_json(&details.warnings)?;
         self.execute(
             "INSERT INTO entries
                  (token, game, protocol, label, size, uploaded_at_ms, folder, definition, warnings,
-                  state)
-             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 'waiting')",
+                  tournament, originals, sender, state)
+             VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'waiting')",
             params![
                 entry.token,
                 entry.game,
                 protocol,
-                label,
+                details.label,
                 size,
                 now_ms,
                 entry.folder,
                 definition,
-                warnings
+                warnings,
+                entry.tournament,
+                to_json(&details.originals)?,
+                details.sender
             ],
         )?;
         Ok(self.0.last_insert_rowid() as u64)
@@ -104,12 +129,12 @@ impl Store {
     }
 
     /// One token's entries, or those of all valid tokens, newest first. With `latest`, only each
-    /// token's newest entry and its current one for each game.
+    /// token's newest entry and its current one for each game or open tournament.
     pub(crate) fn entries(&self, token: Option<u64>, latest: bool) -> Result<Vec<v1::Entry>> {
         let sql = format!(
             "{LISTING} WHERE NOT revoked AND (?1 IS NULL OR token = ?1) AND (NOT ?2
                  OR entries.id IN current_entries
-                 OR entries.id IN (SELECT max(id) FROM entries GROUP BY token, game))
+                 OR entries.id IN (SELECT max(id) FROM entries GROUP BY token, game, tournament))
              ORDER BY entries.id DESC"
         );
         self.all(&sql, params![token, latest], read_entry)
@@ -134,7 +159,7 @@ impl Store {
 
     fn stored_entries(&self, condition: &str, params: impl Params) -> Result<Vec<StoredEntry>> {
         let sql = format!(
-            "SELECT entries.id, token, game, folder, definition
+            "SELECT entries.id, token, game, folder, definition, tournament
              FROM entries JOIN tokens ON tokens.id = token
              WHERE NOT revoked AND {condition} ORDER BY entries.id"
         );
@@ -145,6 +170,7 @@ impl Store {
                 game: row.get(2)?,
                 folder: row.get(3)?,
                 brain: from_json(&row.get::<_, String>(4)?)?,
+                tournament: row.get(5)?,
             })
         })
     }
@@ -156,20 +182,60 @@ impl Store {
 
     /// Each valid token's latest passing entry for the game.
     pub(crate) fn current_entries(&self, game: &str) -> Result<Vec<StoredEntry>> {
-        self.stored_entries("game = ? AND entries.id IN current_entries", [game])
+        let condition = "game = ? AND tournament IS NULL AND entries.id IN current_entries";
+        self.stored_entries(condition, [game])
+    }
+
+    /// The uploads for an open tournament that should play there, and are not among its brains yet.
+    pub(crate) fn entries_due(&self, id: TournamentId) -> Result<Vec<StoredEntry>> {
+        let condition = "tournament = ? AND NOT entered AND entries.id IN current_entries";
+        self.stored_entries(condition, [id])
+    }
+
+    /// Records that an upload has become one of its open tournament's brains.
+    pub(crate) fn mark_entered(&self, entry: u64) -> Result<()> {
+        self.execute("UPDATE entries SET entered = 1 WHERE id = ?", [entry])
+    }
+
+    /// Fails an upload that passed its check, but that its league refuses.
+    pub(crate) fn keep_out(&self, id: u64, cause: &str) -> Result<()> {
+        let sql = "UPDATE entries SET state = 'failed', cause = ? WHERE id = ?";
+        self.execute(sql, params![cause, id])
+    }
+
+    /// An entry's folder and its files as they were sent, if they are still kept.
+    pub(crate) fn sent_files(&self, id: u64) -> Result<Option<(String, Vec<ShippedFile>)>> {
+        let sql =
+            "SELECT folder, originals, definition FROM entries WHERE id = ? AND folder NOT NULL";
+        let row: Option<(String, String, String)> =
+            self.one(sql, [row_id(id)], |row| row.try_into())?;
+        let Some((folder, originals, brain)) = row else {
+            return Ok(None);
+        };
+        let mut files: Vec<ShippedFile> = from_json(&originals)?;
+        if files.is_empty() {
+            files = from_json::<Brain>(&brain)?.files().to_vec();
+        }
+        Ok(Some((folder, files)))
     }
 
     /// Detaches the folders of a token's entries that can no longer play, and returns them for
     /// deletion. It deletes the rows of those entries too, except among the token's `listed`
-    /// newest.
+    /// newest. The newest upload for an open tournament stays, even if it failed, to be graded.
     pub(crate) fn retire_entries(&self, token: u64, listed: usize) -> Result<Vec<String>> {
-        const SPENT: &str = "token = ?1 AND state != 'waiting' AND id NOT IN current_entries";
-        let sql = format!("SELECT folder FROM entries WHERE {SPENT} AND folder NOT NULL");
+        const LATER: &str = "token = ?1 AND tournament = entries.tournament AND id > entries.id";
+        let spent = format!(
+            "token = ?1 AND state != 'waiting' AND id NOT IN current_entries
+             AND (tournament IS NULL OR EXISTS (SELECT 1 FROM entries AS later WHERE {LATER})
+                 AND (state != 'passed' OR {PASSED_KEPT} <=
+                     (SELECT count(*) FROM entries AS later WHERE {LATER} AND state = 'passed')))"
+        );
+        let sql = format!("SELECT folder FROM entries WHERE {spent} AND folder NOT NULL");
         let folders = self.column(&sql, [token])?;
-        let sql = format!("UPDATE entries SET folder = NULL WHERE {SPENT} AND folder NOT NULL");
+        let sql = format!("UPDATE entries SET folder = NULL WHERE {spent} AND folder NOT NULL");
         self.execute(&sql, [token])?;
         let sql = format!(
-            "DELETE FROM entries WHERE {SPENT} AND id NOT IN
+            "DELETE FROM entries WHERE {spent} AND id NOT IN
                  (SELECT id FROM entries WHERE token = ?1 ORDER BY id DESC LIMIT ?2)"
         );
         self.execute(&sql, params![token, listed])?;

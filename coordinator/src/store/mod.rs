@@ -10,6 +10,7 @@ mod pseudonyms;
 mod ratings;
 mod readers;
 mod removal;
+mod students;
 mod tokens;
 mod tournaments;
 mod workers;
@@ -23,7 +24,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 pub(crate) use browsing::IdRange;
-pub(crate) use entries::StoredEntry;
+pub(crate) use entries::{EntryDetails, StoredEntry};
 pub(crate) use games::NewGame;
 pub(crate) use games::corrections::{Annulment, GameSelection};
 pub(crate) use games::fingerprints::{Fingerprint, fingerprint};

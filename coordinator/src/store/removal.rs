@@ -19,7 +19,10 @@ const STEPS_AT_ONCE: usize = 256;
 const DIGEST_LENGTH: usize = 64;
 
 /// The tables whose rows are erased with their tournament, each with its key.
-const CHILD_TABLES: [(&str, &str); 19] = [
+const CHILD_TABLES: [(&str, &str); 21] = [
+    // The folders of these uploads are deleted when the coordinator next starts.
+    ("entries", "rowid"),
+    ("extensions", "rowid"),
     ("opened_brains", "rowid"),
     ("enrolments", "token, tournament"),
     ("incidents", "rowid"),

@@ -3,7 +3,7 @@
 use matchfarm_proto::v1;
 use rusqlite::params;
 
-use super::Store;
+use super::{Store, from_json, to_json};
 use crate::error::Result;
 
 impl Store {
@@ -29,8 +29,21 @@ impl Store {
             name,
             role: role.to_owned(),
             created_at_ms: now_ms,
-            revoked: false,
+            ..v1::Token::default()
         })
+    }
+
+    /// Stores an entrant's team and IDs.
+    pub(crate) fn save_student(&self, token: &v1::Token) -> Result<()> {
+        let ids = Vec::from_iter(token.ids.iter().map(|it| (&it.name, &it.value)));
+        let sql = "UPDATE tokens SET team = ?, ids = ? WHERE id = ?";
+        self.execute(sql, params![token.team_id, to_json(&ids)?, token.id])
+    }
+
+    pub(crate) fn find_team(&self, name: &str) -> Result<Option<u64>> {
+        let sql = "SELECT id FROM tokens
+                   WHERE name = ? AND NOT revoked AND id IN (SELECT team FROM tokens)";
+        self.value(sql, [name])
     }
 
     pub(crate) fn has_valid_token(&self, name: &str) -> Result<bool> {
@@ -40,21 +53,40 @@ impl Store {
 
     /// Each token with its hash, oldest first.
     pub(crate) fn tokens(&self) -> Result<Vec<(v1::Token, String)>> {
-        let sql = "SELECT id, name, role, created_at_ms, revoked, hash FROM tokens ORDER BY id";
+        let sql = "SELECT id, name, role, created_at_ms, revoked, hash, team,
+                (SELECT name FROM tokens WHERE id = own.team), ids
+            FROM tokens AS own ORDER BY id";
         self.all(sql, [], |row| {
-            let (id, name, role, created_at_ms, revoked, hash) = row.try_into()?;
+            let (id, name, role, created_at_ms, revoked, hash, team_id, team, ids): (
+                _,
+                _,
+                _,
+                _,
+                _,
+                _,
+                _,
+                _,
+                String,
+            ) = row.try_into()?;
+            let ids = from_json::<Vec<_>>(&ids)?.into_iter();
             let token = v1::Token {
                 id,
                 name,
                 role,
                 created_at_ms,
                 revoked,
+                team_id,
+                team,
+                ids: ids
+                    .map(|(name, value)| v1::Setting { name, value })
+                    .collect(),
             };
             Ok((token, hash))
         })
     }
 
+    /// Revoking a team revokes its members.
     pub(crate) fn revoke_token(&self, id: u64) -> Result<()> {
-        self.execute("UPDATE tokens SET revoked = 1 WHERE id = ?", [id])
+        self.execute("UPDATE tokens SET revoked = 1 WHERE ? IN (id, team)", [id])
     }
 }

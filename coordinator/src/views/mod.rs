@@ -131,6 +131,8 @@ fn progress_from_header(header: &TournamentHeader, farm: &FarmStatus) -> v1::Pro
         game_title: refereed.map(|game| game.file_title().unwrap_or(game.name()).to_owned()),
         seed_withheld: false,
         level: Some(header.extras.level),
+        uploads_of: header.uploads_of(),
+        deadline_ms: header.extras.deadline,
         priority: Some(header.definition.priority),
         tuning: None,
         search_faults: 0,

@@ -52,6 +52,10 @@ pub(crate) fn settings(
         });
         definition.brains.push(entrant.brain);
     }
+    definition.entrants = header
+        .extras
+        .open
+        .then(|| header.extras.uploads.entrants.clone());
     Ok(v1::GetSettingsResponse {
         id,
         tournament: Some(v1::Tournament::with_extras(&definition, &header.extras)),

@@ -173,6 +173,15 @@ pub fn size_text(bytes: u64) -> String {
     format!("{bytes} B")
 }
 
+/// Milliseconds since 1970 as a moment in UTC, such as `2030-03-01 16:00:00 UTC`.
+#[doc(hidden)]
+pub fn moment_text(milliseconds: i64) -> String {
+    match jiff::Timestamp::from_millisecond(milliseconds) {
+        Ok(moment) => moment.strftime("%F %T UTC").to_string(),
+        Err(_) => format!("{milliseconds}ms after 1970"),
+    }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

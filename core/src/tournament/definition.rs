@@ -35,7 +35,8 @@ pub struct Tournament {
 pub const DEFAULT_LADDER: &str = "default";
 
 /// Stands for each entrant's latest passing upload, with what the organiser sets for them all.
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Entrants {
     /// How many of the tournament's other brains are listed before them.
     pub place: usize,

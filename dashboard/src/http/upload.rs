@@ -8,6 +8,7 @@ use axum::extract::multipart::{Field, MultipartError};
 use matchfarm_client::error::bad_input;
 pub(crate) use matchfarm_client::submission::UnpackLimits;
 use matchfarm_client::submission::{LocalFiles, UploadedFile, uploaded_brain};
+use matchfarm_client::upload::Originals;
 use matchfarm_core::brains::brain::{Brain, ProtocolKind};
 use matchfarm_core::input::units::size_text;
 use matchfarm_core::rules::game::Game;
@@ -93,6 +94,11 @@ impl Upload {
             [only] => format!("{:.80}", only.name),
             [first, rest @ ..] => format!("{:.80} and {} more", first.name, rest.len()),
         }
+    }
+
+    pub(crate) async fn originals(&self) -> Result<Originals> {
+        let files = self.files.clone();
+        tokio::task::spawn_blocking(move || Originals::read(&files)).await?
     }
 
     /// Packs the files as a brain that is named after the first of them. Nothing is run. Mistakes

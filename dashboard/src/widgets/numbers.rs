@@ -84,6 +84,11 @@ pub(crate) fn timestamp(milliseconds: i64) -> Markup {
     }
 }
 
+/// A moment that `local-times.js` shows in the reader's time zone.
+pub(crate) fn local_time(milliseconds: i64) -> Markup {
+    html! { span data-local { (timestamp(milliseconds)) } }
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

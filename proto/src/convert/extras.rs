@@ -16,6 +16,9 @@ impl From<&Extras> for v1::Extras {
             parameters: extras.parameters.iter().map(Into::into).collect(),
             scale_nps: extras.scale_nps,
             keep_pv: extras.keep_pv,
+            open: extras.open,
+            deadline_ms: extras.deadline,
+            upload_protocol: extras.uploads.protocol.map(|it| it.to_string()),
             coursework: (!extras.coursework.is_empty()).then(|| (&extras.coursework).into()),
             pseudonyms: extras.pseudonyms,
             refuses_dial_in: extras.refuses_dial_in,
@@ -43,6 +46,11 @@ impl TryFrom<v1::Extras> for Extras {
         extras.parameters = message.parameters.into_iter().map(Into::into).collect();
         extras.scale_nps = message.scale_nps;
         extras.keep_pv = message.keep_pv;
+        (extras.open, extras.deadline) = (message.open, message.deadline_ms);
+        let protocol = message
+            .upload_protocol
+            .map(|it| super::word(&it, "protocol"));
+        extras.uploads.protocol = protocol.transpose()?;
         extras.coursework = message.coursework.unwrap_or_default().try_into()?;
         extras.pseudonyms = message.pseudonyms;
         extras.refuses_dial_in = message.refuses_dial_in;

@@ -227,14 +227,31 @@ impl TryFrom<v1::Brain> for Brain {
     }
 }
 
-impl From<Program> for v1::Program {
-    fn from(program: Program) -> Self {
-        let files = program.files.into_iter().map(|file| v1::ShippedFile {
+impl From<ShippedFile> for v1::ShippedFile {
+    fn from(file: ShippedFile) -> Self {
+        Self {
             path: file.path,
             digest: file.digest,
             size: file.size,
             executable: file.executable,
-        });
+        }
+    }
+}
+
+impl From<v1::ShippedFile> for ShippedFile {
+    fn from(file: v1::ShippedFile) -> Self {
+        Self {
+            path: file.path,
+            digest: file.digest,
+            size: file.size,
+            executable: file.executable,
+        }
+    }
+}
+
+impl From<Program> for v1::Program {
+    fn from(program: Program) -> Self {
+        let files = program.files.into_iter().map(Into::into);
         Self {
             command: program.command,
             files: files.collect(),
@@ -248,12 +265,7 @@ impl From<Program> for v1::Program {
 
 impl From<v1::Program> for Program {
     fn from(program: v1::Program) -> Self {
-        let files = program.files.into_iter().map(|file| ShippedFile {
-            path: file.path,
-            digest: file.digest,
-            size: file.size,
-            executable: file.executable,
-        });
+        let files = program.files.into_iter().map(Into::into);
         Self {
             command: program.command,
             files: files.collect(),

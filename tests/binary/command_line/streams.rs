@@ -55,6 +55,7 @@ const PRINTING: &[&str] = &[
     "remove 1 --dry-run",
     "overrule 1 draw",
     "amend 1 --priority 2",
+    "uploads 1 --out FRESH",
     "resume 1",
     "run --game tictactoe --seed 1 builtin:random builtin:greedy --dry-run",
     "fastchess -version",
@@ -64,7 +65,7 @@ const PRINTING: &[&str] = &[
 
 /// These commands cannot be repeated, so they are not run. They print through the same functions as
 /// `overrule` and `resume`.
-const ONCE_ONLY: [&str; 5] = ["pause", "stop", "withdraw", "replace", "void"];
+const ONCE_ONLY: [&str; 6] = ["extend", "pause", "stop", "withdraw", "replace", "void"];
 /// These need an engine with options, so they are not run either. They print through `run`'s functions.
 const TUNING: [&str; 2] = ["tune", "verify"];
 /// These need a league. They print through the same functions as `overrule` and `run`.

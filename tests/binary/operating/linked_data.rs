@@ -27,7 +27,7 @@ fn enter(lab: &Lab, name: &str) {
         label: "bot".into(),
         brain: Some((&Brain::new(name, Source::Program(program))).into()),
         chunk,
-        warnings: Vec::new(),
+        ..Default::default()
     };
     let token = lab.json(["token", "create", "--role", "entrant", "--name", name]);
     let runtime = tokio::runtime::Runtime::new().unwrap();

@@ -1,5 +1,6 @@
-//! Reads entrants' names from a class list: one name on each line, or a spreadsheet's export.
+//! Reads entrants from a class list: one name on each line, or a spreadsheet's export.
 
+pub mod teams;
 #[cfg(test)]
 mod tests;
 
@@ -26,8 +27,54 @@ const WHOLE_NAME: [&str; 9] = [
 ];
 const GIVEN_NAME: [&str; 5] = ["firstname", "givenname", "forename", "vorname", "prénom"];
 const FAMILY_NAME: [&str; 5] = ["lastname", "familyname", "surname", "nachname", "nom"];
-/// Canvas's gradebook has this in the name column of the row below its header.
-const NO_STUDENT: &str = "Points Possible";
+/// Canvas's gradebook has rows with these cells below its header.
+const NO_STUDENT: [&str; 3] = ["Points Possible", "Manual Posting", "Muted"];
+/// Headings under which course sites identify a student. The first with a value gives the ID.
+const IDS: [&str; 18] = [
+    "id",
+    "canvasuserid",
+    "idnumber",
+    "idnummer",
+    "studentid",
+    "studentnumber",
+    "matrikelnummer",
+    "sisuserid",
+    "userid",
+    "sisloginid",
+    "loginid",
+    "username",
+    "emailaddress",
+    "emailadresse",
+    "email",
+    "identifier",
+    "integrationid",
+    "section",
+];
+const TEAM: [&str; 3] = ["team", "teams", "teamname"];
+const GROUP: [&str; 6] = [
+    "groupname",
+    "group",
+    "groups",
+    "gruppe",
+    "gruppen",
+    "groupes",
+];
+
+#[derive(Debug, Default, PartialEq)]
+pub struct Student {
+    pub name: String,
+    /// The headings and values of the columns that identify them on the course site.
+    pub ids: Vec<(String, String)>,
+    /// The cell of the list's team or group column.
+    pub group: String,
+}
+
+#[derive(Debug, Default)]
+pub struct Class {
+    pub students: Vec<Student>,
+    /// The heading of the team or group column.
+    pub group_heading: Option<String>,
+}
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum ClassListError {
@@ -85,11 +132,15 @@ fn tidy(text: &str) -> String {
     spaced.split_whitespace().collect::<Vec<_>>().join(" ")
 }
 
+/// A heading as the constants spell it.
+fn letters(cell: &str) -> String {
+    cell.to_lowercase()
+        .replace(|c: char| !c.is_alphanumeric(), "")
+}
+
 /// The columns that make up a name, if `row` is a header.
 fn name_columns(row: &Row) -> Option<Vec<usize>> {
-    let is_filler = |c: char| !c.is_alphanumeric();
-    let letters = |cell: &String| cell.to_lowercase().replace(is_filler, "");
-    let headings: Vec<String> = row.cells.iter().map(letters).collect();
+    let headings: Vec<String> = row.cells.iter().map(|cell| letters(cell)).collect();
     let column_of = |word: &str| headings.iter().position(|heading| heading == word);
     let find = |words: &[&str]| words.iter().find_map(|word| column_of(word));
     match (find(&WHOLE_NAME), find(&GIVEN_NAME), find(&FAMILY_NAME)) {
@@ -105,6 +156,37 @@ struct Header {
     separator: u8,
     width: usize,
     name_columns: Vec<usize>,
+}
+
+impl Header {
+    /// The columns with these headings, in the order of `words`, except those of the name.
+    fn columns(&self, words: &[&str]) -> Vec<usize> {
+        let column_of = |word: &&str| self.row.cells.iter().position(|it| letters(it) == *word);
+        let found = words.iter().filter_map(column_of);
+        found.filter(|it| !self.name_columns.contains(it)).collect()
+    }
+
+    fn group_column(&self) -> Option<usize> {
+        self.columns(&[&TEAM[..], &GROUP].concat()).first().copied()
+    }
+
+    fn student(&self, row: &Row, record: &csv::StringRecord) -> Result<Student, ClassListError> {
+        let cell = |column: usize| row.cells.get(column).filter(|it| !it.is_empty()).cloned();
+        let id = |column: usize| Some((self.row.cells[column].clone(), cell(column)?));
+        let mut ids: Vec<_> = self.columns(&IDS).into_iter().filter_map(id).collect();
+        // A section goes back into Canvas's sheet, but identifies nobody.
+        if ids
+            .first()
+            .is_some_and(|(heading, _)| letters(heading) == "section")
+        {
+            ids.clear();
+        }
+        Ok(Student {
+            name: name_in_row(self, row, record)?,
+            ids,
+            group: self.group_column().and_then(cell).unwrap_or_default(),
+        })
+    }
 }
 
 /// Tries each separator, and picks the header row that has the most columns.
@@ -169,28 +251,41 @@ fn is_comment_line(line: &str) -> bool {
     is_comment || line.starts_with("```") || line.starts_with("sep=")
 }
 
-/// The names in order. The lines of `text` must end in line feeds.
-pub fn parse(text: &str) -> Result<Vec<String>, ClassListError> {
+/// The students in order. The lines of `text` must end in line feeds.
+pub fn read(text: &str) -> Result<Class, ClassListError> {
     let lines = text
         .lines()
         .map(|line| if is_comment_line(line) { "" } else { line });
     let text = lines.collect::<Vec<_>>().join("\n");
-    let named: Vec<(u64, String)> = match find_header(&text) {
+    let header = find_header(&text);
+    let group_heading = header
+        .as_ref()
+        .and_then(|it| Some(it.row.cells[it.group_column()?].clone()));
+    let is_no_student = |row: &Row| {
+        let first = row.cells.iter().find(|cell| !cell.is_empty());
+        first.is_some_and(|cell| NO_STUDENT.contains(&&**cell))
+    };
+    let alone = |name| Student {
+        name,
+        ..Student::default()
+    };
+    let named: Vec<(u64, Student)> = match header {
         Some(header) if header.row.cells.len() > 1 => rows(&text, header.separator)
             .filter(|(row, _)| row.line > header.row.line && row.cells != header.row.cells)
-            .map(|(row, record)| Ok((row.line, name_in_row(&header, &row, &record)?)))
+            .filter(|(row, _)| !is_no_student(row))
+            .map(|(row, record)| Ok((row.line, header.student(&row, &record)?)))
             .collect::<Result<_, _>>()?,
         header => (1..)
             .zip(text.lines())
             .skip(header.map_or(0, |header| header.row.line as usize))
-            .map(|(number, line)| Ok((number, name_in_line(number, line)?)))
+            .map(|(number, line)| Ok((number, alone(name_in_line(number, line)?))))
             .collect::<Result<_, _>>()?,
     };
 
-    let mut names = Vec::new();
+    let mut students = Vec::new();
     let mut lines_by_name = HashMap::new();
-    let is_name = |(_, name): &(u64, String)| !name.is_empty() && name != NO_STUDENT;
-    for (line, name) in named.into_iter().filter(is_name) {
+    let is_name = |(_, it): &(u64, Student)| !it.name.is_empty() && it.name != NO_STUDENT[0];
+    for (line, Student { name, ids, group }) in named.into_iter().filter(is_name) {
         if name.chars().count() > MAX_NAME {
             return Err(ClassListError::LongName(line));
         }
@@ -205,10 +300,13 @@ pub fn parse(text: &str) -> Result<Vec<String>, ClassListError> {
                 second: line,
             });
         }
-        names.push(name);
+        students.push(Student { name, ids, group });
     }
-    if names.is_empty() {
+    if students.is_empty() {
         return Err(ClassListError::Empty);
     }
-    Ok(names)
+    Ok(Class {
+        students,
+        group_heading,
+    })
 }

@@ -5,6 +5,10 @@ use matchfarm_property::{check, damaged_text};
 use super::ClassListError::*;
 use super::*;
 
+fn parse(text: &str) -> Result<Vec<String>, ClassListError> {
+    Ok(read(text)?.students.into_iter().map(|it| it.name).collect())
+}
+
 const SPELLINGS: [&str; 18] = [
     "“Ada Byron”\nE\u{301}mile Borel\n",
     "Student,ID\n    Points Possible,\nAda Byron,1\nÉmile Borel,2\n",
@@ -30,6 +34,55 @@ const SPELLINGS: [&str; 18] = [
 fn every_usual_spelling_gives_the_same_names() {
     for text in SPELLINGS {
         assert_eq!(parse(text).unwrap(), ["Ada Byron", "Émile Borel"], "{text}");
+    }
+}
+
+#[test]
+fn the_exports_of_course_sites_give_ids_and_teams() {
+    let canvas_grades = "Student,ID,SIS User ID,SIS Login ID,Section,Bot (7),Current Score\n\
+        ,,,,,Manual Posting,\n    Points Possible,,,,,10.00,(read only)\n\
+        \"Byron, Ada\",11,s1,ada,AI 1,,\n\"Borel, Émile\",12,s2,emile,AI 1,,\n";
+    let canvas_groups = "name,canvas_user_id,user_id,login_id,sections,group_name,canvas_group_id,group_id\n\
+        Ada,11,s1,ada,AI 1,\"Red, mostly\",5,\nBo,12,s2,bo,AI 1,,,\n";
+    let moodle_participants = "\"First name\",\"Last name\",\"ID number\",\"Email address\",Groups\n\
+        Ada,B,,a@x,\"Lab A, Red\"\nBo,C,8,b@x,\"Blue, Lab A\"\n";
+    let moodle_worksheet = "Identifier,\"Full name\",Status,Group,Grade\n\
+        \"Participant 4\",Ada,,\"Default group\",\n";
+    for (text, expected) in [
+        (canvas_grades, "11 -, 12 -"),
+        (canvas_groups, "11 Red, mostly, 12 -"),
+        (moodle_participants, "a@x Red, 8 Blue"),
+        (moodle_worksheet, "Participant 4 -"),
+        (
+            "name;Team;Section\nAda;red;A\nBo;Red ;A\nCy;3;A\nDi;-;A\nEd;Ed;A\n",
+            "- red, - red, - Team 3, - -, - -",
+        ),
+        ("team,id\nred,1\n", "1 -"),
+    ] {
+        let class = read(text).unwrap();
+        let rows = class
+            .students
+            .iter()
+            .zip(teams::of(&class, None))
+            .map(|(student, team)| {
+                let id = student.ids.first().map_or("-", |(_, value)| value);
+                format!("{id} {}", team.as_deref().unwrap_or("-"))
+            });
+        assert_eq!(Vec::from_iter(rows).join(", "), expected);
+    }
+}
+
+#[test]
+fn large_groups_are_teams_only_if_the_organiser_says_so() {
+    let rows = String::from_iter((0..7).map(|number| format!("s{number},Lab A\n")));
+    for (heading, wanted, expected) in [
+        ("group", None, 0),
+        ("group", Some(true), 7),
+        ("team", None, 7),
+        ("team", Some(false), 0),
+    ] {
+        let class = read(&format!("name,{heading}\n{rows}")).unwrap();
+        assert_eq!(teams::of(&class, wanted).iter().flatten().count(), expected);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use matchfarm_core::input::units::duration_text;
+use matchfarm_core::input::units::{duration_text, moment_text};
 use matchfarm_core::limits::MAX_GAMES;
 use matchfarm_core::tournament::{Tournament, formats};
 use matchfarm_proto::{Feature, v1};
@@ -10,6 +10,7 @@ use matchfarm_proto::{Feature, v1};
 use crate::admission::check_level;
 use crate::dispatch::Dispatcher;
 use crate::dispatch::state::fit::GameNeeds;
+use crate::entries::open;
 use crate::error::{Error, Result, ensure};
 use crate::store::{LoadedTournament, Store, TournamentHeader};
 
@@ -17,6 +18,7 @@ use crate::store::{LoadedTournament, Store, TournamentHeader};
 pub(crate) struct CheckedAmendment {
     definition: Tournament,
     level: i32,
+    deadline: Option<i64>,
     /// One text for each changed setting, such as `margin from 50ms to 200ms`.
     changes: Vec<String>,
     pub warnings: Vec<String>,
@@ -80,8 +82,24 @@ impl Dispatcher {
         let changes = settings
             .filter(|(before, after)| before != after)
             .map(|((name, before), (_, after))| format!("{name} from {before} to {after}"));
+        let (mut changes, mut extras) = (Vec::from_iter(changes), header.extras.clone());
+        if let Some(deadline) = asked.deadline_ms {
+            open::ensure_open(header)?;
+            extras.deadline = (deadline != 0).then_some(deadline);
+            extras.check_open(&old.format).map_err(Error::invalid)?;
+            warnings.extend(
+                extras
+                    .deadline
+                    .and_then(|it| open::past_warning(it, self.now.wall_ms)),
+            );
+            warnings.extend(open::closed_warning(header));
+            let [before, after] = [header.extras.deadline, extras.deadline]
+                .map(|it| it.map_or("none".to_owned(), moment_text));
+            changes.extend((before != after).then(|| format!("deadline from {before} to {after}")));
+        }
         Ok(CheckedAmendment {
-            changes: changes.collect(),
+            changes,
+            deadline: extras.deadline,
             definition: new,
             level,
             warnings,
@@ -114,6 +132,13 @@ impl Dispatcher {
             new.games.is_some() || formats::is_sequential_test(&new.format),
             || "only an SPRT plays without a cap; give a number of games",
         )?;
+        if header.extras.uploads.are_awaited {
+            return ensure(
+                (1..MAX_GAMES).contains(&games),
+                || "give a number of games from 1",
+            )
+            .map(|()| None);
+        }
         let entrants = self.store.entrants(id)?;
         let competition = LoadedTournament::new_competition(new, &entrants)?;
         let in_force = new.games.map_or(games, |_| competition.match_games());
@@ -151,7 +176,9 @@ impl CheckedAmendment {
         let id = loaded.header.id;
         let old = std::mem::replace(&mut loaded.header.definition, self.definition);
         loaded.header.extras.level = self.level;
+        loaded.header.extras.deadline = self.deadline;
         store.save_definition(&loaded.header)?;
+        store.mark_late(&loaded.header, None)?;
         let games = loaded.header.definition.games;
         if games != old.games {
             let games = games.unwrap_or(MAX_GAMES);

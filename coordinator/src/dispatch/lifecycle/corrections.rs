@@ -1,4 +1,4 @@
-//! The organiser's corrections: withdraw, replace, void, overrule and amend.
+//! The organiser's corrections: withdraw, replace, void, overrule, amend and extend.
 //!
 //! Each changes the store and then reloads the tournament, so that everything derived from its
 //! games follows. It also raises the tournament's attempt number. Tickets carry that number, so
@@ -13,6 +13,7 @@ use matchfarm_proto::v1::correct_tournament_request::Correction;
 use matchfarm_proto::v1::{self, RecallScope};
 
 use super::amendments::CheckedAmendment;
+use super::extensions::CheckedExtension;
 use super::from_start;
 use super::overruling::{CheckedOverruling, describe};
 use super::replacements::{describe_replacement, replace_origin};
@@ -69,6 +70,7 @@ enum Change {
     VoidGame(v1::StoredGame),
     Overrule(CheckedOverruling),
     Amend(Box<CheckedAmendment>),
+    Extend(CheckedExtension),
 }
 
 impl Change {
@@ -79,7 +81,7 @@ impl Change {
             Self::VoidWorker(worker, _) => Some(GameSelection::Worker(*worker)),
             Self::VoidGame(game) => Some(GameSelection::Game(game.id)),
             Self::Overrule(overruled) => Some(GameSelection::Game(overruled.game.id)),
-            Self::Replace(..) | Self::Amend(_) => None,
+            Self::Replace(..) | Self::Amend(_) | Self::Extend(_) => None,
         }
     }
 }
@@ -123,6 +125,7 @@ impl Dispatcher {
                 replace_origin(&self.store, id, &brain.name, origin)?;
             }
             Change::Amend(amended) => warnings.append(&mut amended.warnings),
+            Change::Extend(extended) => warnings.append(&mut extended.warnings),
             Change::Overrule(overruled) => warnings.append(&mut overruled.warnings),
             _ => {}
         }
@@ -175,8 +178,10 @@ impl Dispatcher {
             self.store.set(Setting::PermitsOut, Some(""))?;
         }
         let (header, competition) = (&mut active.loaded.header, &active.loaded.competition);
+        let has_begun = !header.extras.uploads.are_awaited;
         let is_complete = || {
-            !competition.is_league()
+            has_begun
+                && !competition.is_league()
                 && competition.open_tables().next().is_none()
                 && competition.next_tables().is_empty()
         };
@@ -293,6 +298,12 @@ impl Dispatcher {
                 ensure_can_play(&header)?;
                 let amended = self.check_amendment(&header, amendment)?;
                 (header, Change::Amend(Box::new(amended)))
+            }
+            Correction::Extend(asked) => {
+                let header = self.find(tournament)?;
+                let extended =
+                    CheckedExtension::new(&self.store, &header, asked, self.now.wall_ms)?;
+                (header, Change::Extend(extended))
             }
             Correction::Overrule(asked) => {
                 let (header, game) = of_game(asked.game_id)?;
@@ -412,7 +423,9 @@ impl Dispatcher {
             }
             Change::Overrule(overruled) => ("overrule", overruled.apply(store)?),
             Change::Amend(amended) => ("amend", amended.apply(store, loaded)?),
+            Change::Extend(extended) => ("extend", extended.apply(store, &loaded.header)?),
         };
+        active.uploads_due = true;
         store.prune_older_workers(id)?;
         active.reload(store)?;
         fit_now(store, &mut active.loaded, self.now.wall_ms)?;

@@ -51,7 +51,6 @@ fn is_same(loaded: &LoadedTournament, old: u32, new: &NewVersion) -> bool {
 impl Dispatcher {
     /// Makes the brain the current version of its name, unless that is the same brain already. A
     /// refusal changes nothing.
-    #[allow(dead_code)]
     pub(crate) fn enter_league(&mut self, id: TournamentId, new: NewVersion) -> Result<Entered> {
         self.enter(&id.to_string(), new, false, None)
     }

@@ -3,7 +3,9 @@
 pub(super) mod amendments;
 pub(super) mod corrections;
 pub(super) mod entering;
+mod extensions;
 mod from_start;
+mod open;
 mod overruling;
 pub(super) mod replacements;
 
@@ -34,6 +36,10 @@ impl Dispatcher {
         extras: Extras,
         origin: Option<v1::Origin>,
     ) -> Result<TournamentId> {
+        ensure(!extras.open || self.local_tournaments.is_none(), || {
+            "an open tournament needs a coordinator for entrants to upload to; start \
+             `matchfarm coordinator` first"
+        })?;
         let count = tournament.brains.len();
         info!("tournament {:?} has {count} brains", tournament.name);
         let (store, now_ms) = (&self.store, self.now.wall_ms);

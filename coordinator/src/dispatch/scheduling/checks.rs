@@ -20,6 +20,7 @@ use crate::dispatch::state::ids::WorkerId;
 
 use crate::dispatch::state::workers::{Load, Worker};
 use crate::endpoint::Endpoint;
+use crate::entries::open;
 use crate::error::{Error, Result};
 use crate::store::{Setting, StoredEntry, TournamentId};
 
@@ -32,7 +33,7 @@ const LONGEST_REPORT: usize = 512 << 10;
 /// The tournament id under which checks and human games take permits. Real ids count from 1.
 pub(crate) const NO_TOURNAMENT: TournamentId = 0;
 
-/// The conditions of every check, which are the defaults of `matchfarm check`.
+/// The conditions of a check for a bare game, which are the defaults of `matchfarm check`.
 pub(crate) fn check_conditions(game: String) -> Conditions {
     Conditions {
         time: "1s/move".parse::<TimeControl>().unwrap_or_default(),
@@ -53,6 +54,7 @@ enum Requester {
         id: u64,
         token: u64,
         folder: String,
+        tournament: Option<TournamentId>,
     },
     /// The check has been cancelled, and its worker has not confirmed that yet.
     Cancelled,
@@ -117,7 +119,7 @@ impl Dispatcher {
         self.checks = Checks::default();
         if self.local_tournaments.is_none() {
             for entry in self.store.pending_entries()? {
-                self.check_entry(entry);
+                self.check_entry(entry)?;
             }
         }
         Ok(())
@@ -133,13 +135,25 @@ impl Dispatcher {
         answer
     }
 
-    pub(crate) fn check_entry(&mut self, entry: StoredEntry) {
+    pub(crate) fn check_entry(&mut self, entry: StoredEntry) -> Result<()> {
         let requester = Requester::Entry {
             id: entry.id,
             token: entry.token,
             folder: entry.folder,
+            tournament: entry.tournament,
         };
-        self.queue_check(requester, entry.brain, check_conditions(entry.game));
+        let (brain, conditions) = match entry.tournament {
+            Some(id) => {
+                let header = self.store.header(id)?;
+                (
+                    open::playing_brain(&header, entry.brain),
+                    open::check_conditions(&header),
+                )
+            }
+            None => (entry.brain, check_conditions(entry.game)),
+        };
+        self.queue_check(requester, brain, conditions);
+        Ok(())
     }
 
     fn queue_check(&mut self, requester: Requester, brain: Brain, conditions: Conditions) {
@@ -252,7 +266,8 @@ impl Dispatcher {
         {
             return None;
         }
-        let gives_way = entrant.is_some() && self.running_tournaments().next().is_some();
+        let gives_way =
+            entrant.is_some() && self.running_tournaments().any(|it| !it.awaits_uploads());
         let has_room = |worker: &Worker| {
             let held = self.checks.held.get(&worker.id).copied().unwrap_or(0);
             let is_free =
@@ -361,10 +376,15 @@ impl Dispatcher {
         self.conclude(check, outcome.map_err(given_up))
     }
 
-    fn conclude(&self, check: Check, outcome: Result<v1::CheckReport, String>) -> Result<()> {
+    fn conclude(&mut self, check: Check, outcome: Result<v1::CheckReport, String>) -> Result<()> {
         match (check.requester, outcome) {
             (Requester::Admin(reply), outcome) => drop(reply.send(outcome.map_err(Error::Unable))),
-            (Requester::Entry { id, .. }, Ok(report)) => self.store.report_on_entry(id, &report)?,
+            (Requester::Entry { id, tournament, .. }, Ok(report)) => {
+                self.store.report_on_entry(id, &report)?;
+                if let Some(active) = tournament.and_then(|id| self.tournaments.get_mut(&id)) {
+                    active.uploads_due = true;
+                }
+            }
             (Requester::Entry { id, .. }, Err(why)) => self.store.give_up_entry(id, &why)?,
             (Requester::Cancelled, _) => {}
         }

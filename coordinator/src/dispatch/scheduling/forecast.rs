@@ -21,6 +21,12 @@ impl Dispatcher {
         self.next_forecast = now.elapsed + PERIOD;
         self.workers.save_with_leases(&self.store)?;
         for id in self.tournaments.keys().copied().collect::<Vec<_>>() {
+            if let Some(cause) = self.start_when_due(id)? {
+                self.tournaments
+                    .entry(id)
+                    .and_modify(|it| it.loaded.header.waiting = Some(cause));
+                continue;
+            }
             let active = &self.tournaments[&id];
             let is_idle = !active.queue.has_games_out() && active.handshake.is_none();
             let unplayable = self.unplayable_part(active);

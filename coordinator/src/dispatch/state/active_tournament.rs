@@ -52,6 +52,8 @@ pub(crate) struct ActiveTournament {
     /// The format may have new tables to draw, so a draw job should be started. A league's job fits
     /// its ratings instead.
     pub draw_due: bool,
+    /// An upload may have passed its check, or have become on time.
+    pub uploads_due: bool,
     /// The number of the draw job under way.
     pub drawing: Option<u64>,
     /// For each match with games stored since the last save, the highest index among them.
@@ -78,6 +80,7 @@ impl ActiveTournament {
             usage: 0.0,
             expected_usage: 0.0,
             draw_due: true,
+            uploads_due: true,
             drawing: None,
             unsaved_matches: BTreeMap::new(),
             saved_header: header.clone(),
@@ -137,6 +140,10 @@ impl ActiveTournament {
 
     pub(crate) fn is_running(&self) -> bool {
         self.loaded.header.state == TournamentState::Running
+    }
+
+    pub(crate) fn awaits_uploads(&self) -> bool {
+        self.loaded.header.extras.uploads.are_awaited
     }
 
     pub(crate) fn brain(&self, number: u32) -> &Brain {
@@ -228,6 +235,7 @@ impl ActiveTournament {
         header.games_played = competition.games_played();
         header.games_total = match header.state {
             TournamentState::Finished => Some(header.games_played),
+            _ if header.extras.uploads.are_awaited => None,
             _ => competition.games_total(),
         };
         if header.state != TournamentState::Running {

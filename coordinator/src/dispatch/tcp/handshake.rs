@@ -62,7 +62,10 @@ fn apply_names(active: &mut ActiveTournament) {
 impl Dispatcher {
     pub(crate) fn request_greetings(&mut self) {
         let due = self.tournaments.iter().filter(|(_, active)| {
-            active.is_running() && !active.loaded.header.seeded && active.handshake.is_none()
+            active.is_running()
+                && !active.awaits_uploads()
+                && !active.loaded.header.seeded
+                && active.handshake.is_none()
         });
         for id in due.map(|(&id, _)| id).collect::<Vec<_>>() {
             let Some((worker, brains)) = self.choose_greeter(&self.tournaments[&id]) else {
@@ -128,7 +131,10 @@ impl Dispatcher {
     /// Once every TCP brain has been greeted, fixes the names and copies the ratings from the
     /// ladder. The first draw can then be made.
     pub(crate) fn seed_if_greeted(&mut self, id: TournamentId) -> Result<()> {
-        let active = self.tournaments.get_mut(&id);
+        let active = self
+            .tournaments
+            .get_mut(&id)
+            .filter(|it| !it.awaits_uploads());
         let Some(active) = active
             .filter(|active| !active.loaded.header.seeded && ungreeted(active).next().is_none())
         else {

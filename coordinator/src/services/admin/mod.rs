@@ -26,6 +26,7 @@ use crate::admission::league::check_league;
 use crate::admission::{admit, check_files, check_level, check_referee_files};
 use crate::dispatch::{Author, Dispatcher};
 use crate::entries::enrolment::Enrolment;
+use crate::entries::open;
 use crate::error::{Error, Result, ensure};
 use crate::pseudonyms;
 use crate::store::{Store, TournamentId};
@@ -35,8 +36,12 @@ fn admitted(
     store: &Store,
     message: Option<v1::Tournament>,
 ) -> Result<(Tournament, Extras, Enrolment)> {
-    let (mut tournament, extras) = required(message, "tournament")?.into_parts()?;
-    let enrolment = Enrolment::make(store, &mut tournament)?;
+    let (mut tournament, mut extras) = required(message, "tournament")?.into_parts()?;
+    open::admit(&mut tournament, &mut extras)?;
+    let enrolment = match extras.open {
+        true => Enrolment::awaited(store, &tournament)?,
+        false => Enrolment::make(store, &mut tournament)?,
+    };
     check_commits(&tournament.brains, &extras)?;
     let tournament = admit(tournament)?;
     let conditions = &tournament.conditions;

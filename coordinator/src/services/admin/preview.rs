@@ -45,13 +45,16 @@ pub(super) fn preview(
         pseudonyms::preview_warning(&definition, &extras, &origin, |it| enrolment.holds(it));
     let mut entrants: Vec<Entrant> = definition.brains.drain(..).map(Entrant::from).collect();
     ladder::copy_ratings(store, &definition, &origin, &mut entrants)?;
-    let mut competition = LoadedTournament::new_competition(&definition, &entrants)?;
+    let mut competition = LoadedTournament::competition_so_far(&definition, &extras, &entrants)?;
     for table in competition.next_tables() {
         competition.add_table(table);
     }
+    let games_total = competition
+        .games_total()
+        .filter(|_| !extras.uploads.are_awaited);
     let header = TournamentHeader {
         extras,
-        games_total: competition.games_total(),
+        games_total,
         ..TournamentHeader::unstored(definition, farm.now_ms)
     };
     let loaded = LoadedTournament {

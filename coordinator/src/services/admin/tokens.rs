@@ -8,7 +8,7 @@ use tonic::{Request, Response};
 
 use crate::access::{self, Role};
 use crate::admission::check_name;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, ensure};
 use crate::services::{Reply, Services};
 use crate::store::Store;
 
@@ -43,13 +43,33 @@ fn find(store: &Store, text: &str) -> Result<(v1::Token, String)> {
     }))
 }
 
+/// The number of the team with this name, which is made if it is new.
+fn team_id(store: &Store, name: &str, now_ms: i64) -> Result<u64> {
+    if let Some(id) = store.find_team(name)? {
+        return Ok(id);
+    }
+    ensure(!store.has_valid_token(name)?, || {
+        format!("the team {name:?} has the name of another token; give the team its own name")
+    })?;
+    let (role, hash) = (
+        Role::Entrant.to_string(),
+        access::hash(&access::new_secret()),
+    );
+    Ok(store.insert_token(Some(name), &role, &hash, now_ms)?.id)
+}
+
 #[tonic::async_trait]
 impl TokenService for Services {
     async fn create_token(
         &self,
         request: Request<v1::CreateTokenRequest>,
     ) -> Reply<v1::CreateTokenResponse> {
-        let v1::CreateTokenRequest { role, name } = request.into_inner();
+        let v1::CreateTokenRequest {
+            role,
+            name,
+            team,
+            ids,
+        } = request.into_inner();
         let unknown = |_| {
             let hint = suggest::hint(&role, Role::VARIANTS);
             Error::Invalid(format!("{role:?} is no role; {hint}"))
@@ -58,6 +78,16 @@ impl TokenService for Services {
         let name = name.map(|name| name.trim().to_owned());
         name.iter()
             .try_for_each(|name| check_name("a token", name))?;
+        let team = team.map(|team| team.trim().to_owned());
+        team.iter().try_for_each(|it| check_name("a team", it))?;
+        ensure(
+            team.is_none() || role == Role::Entrant,
+            || "only an entrant can be in a team",
+        )?;
+        ensure(
+            team.is_none() || team != name,
+            || "a team needs another name than its member",
+        )?;
         let (writer, secret) = (self.writer()?, access::new_secret());
         let hash = access::hash(&secret);
         let storing = writer.event_loop.call(move |dispatcher| {
@@ -70,7 +100,14 @@ impl TokenService for Services {
                 )));
             }
             let now_ms = dispatcher.now().wall_ms;
-            store.insert_token(name.as_deref(), &role.to_string(), &hash, now_ms)
+            let team_id = team.as_ref().map(|it| team_id(store, it, now_ms));
+            let token = v1::Token {
+                team_id: team_id.transpose()?,
+                team,
+                ids,
+                ..store.insert_token(name.as_deref(), &role.to_string(), &hash, now_ms)?
+            };
+            store.save_student(&token).map(|()| token)
         });
         let token = storing.await?;
         self.tokens.add(&token, access::hash(&secret))?;
@@ -97,6 +134,7 @@ impl TokenService for Services {
         Ok(Response::new(v1::IdentifyTokenResponse {
             name: holder.name,
             role: holder.role.to_string(),
+            member: holder.member,
         }))
     }
 
@@ -118,6 +156,11 @@ impl TokenService for Services {
             let (token, hash) = find(dispatcher.store(), &text)?;
             // Revoke in memory first. That must take effect even if the commit fails.
             tokens.revoke(&hash);
+            for (member, hash) in dispatcher.store().tokens()? {
+                if member.team_id == Some(token.id) {
+                    tokens.revoke(&hash);
+                }
+            }
             dispatcher.store().revoke_token(token.id)?;
             dispatcher.cancel_checks_of(token.id);
             Ok(v1::Token {

@@ -72,3 +72,37 @@ CREATE TABLE league_history (
     error REAL NOT NULL,
     PRIMARY KEY (tournament, number, games)
 ) STRICT, WITHOUT ROWID;
+
+-- For a member of a team: the team's token, as which the member acts.
+ALTER TABLE tokens ADD COLUMN team INTEGER;
+-- What the course site calls the student, as a JSON list of headings and values.
+ALTER TABLE tokens ADD COLUMN ids TEXT NOT NULL DEFAULT '[]';
+
+-- The open tournament that it was uploaded for, and whether it has become a brain there.
+ALTER TABLE entries ADD COLUMN tournament INTEGER;
+ALTER TABLE entries ADD COLUMN entered INTEGER NOT NULL DEFAULT 0;
+-- It changes with the tournament's deadline and the entrant's extension.
+ALTER TABLE entries ADD COLUMN late INTEGER NOT NULL DEFAULT 0;
+-- The files as they were sent, as a JSON list. Empty if they are the brain's.
+ALTER TABLE entries ADD COLUMN originals TEXT NOT NULL DEFAULT '[]';
+-- The member of a team who sent it.
+ALTER TABLE entries ADD COLUMN sender TEXT;
+CREATE INDEX entries_by_tournament ON entries (tournament, token);
+
+-- For each open tournament too: the latest upload that plays there, or that still can.
+DROP VIEW current_entries;
+CREATE VIEW current_entries AS
+    SELECT max(id) AS id FROM entries
+    WHERE state = 'passed' AND (tournament IS NULL OR entered
+        OR NOT late AND folder NOT NULL AND tournament IN (
+            SELECT id FROM tournaments WHERE state IN ('running', 'paused')
+                AND (extras ->> '$.uploads.are_awaited' OR definition ->> '$.format' LIKE 'league%')))
+    GROUP BY token, game, tournament;
+
+-- Entrants' own deadlines.
+CREATE TABLE extensions (
+    tournament INTEGER NOT NULL,
+    token INTEGER NOT NULL,
+    until_ms INTEGER NOT NULL,
+    PRIMARY KEY (tournament, token)
+) STRICT;

@@ -2,6 +2,7 @@
 
 pub(super) mod human;
 mod league;
+mod open;
 pub(super) mod rules;
 pub(super) mod standings;
 mod tuning;

@@ -1,10 +1,12 @@
 //! Draws and match tallies, from which a tournament's competition is rebuilt.
 
+use matchfarm_core::extras::Extras;
 use matchfarm_core::input::suggest;
 use matchfarm_core::key::{GameKey, MatchKey};
 use matchfarm_core::rules::games;
 use matchfarm_core::tournament::Tournament;
 use matchfarm_core::tournament::competition::{Competition, Plan, Table};
+use matchfarm_core::tournament::formats::IMPORTED;
 use rusqlite::{Row, params};
 
 use crate::error::{Error, Result};
@@ -38,6 +40,26 @@ impl LoadedTournament {
         let mut competition = competition.map_err(Error::invalid)?;
         competition.keep_surplus();
         Ok(competition)
+    }
+
+    /// Like [`Self::new_competition`]. While uploads are awaited the format may have too few
+    /// brains, so one that draws nothing stands in for it.
+    pub(crate) fn competition_so_far(
+        definition: &Tournament,
+        extras: &Extras,
+        entrants: &[Entrant],
+    ) -> Result<Competition> {
+        if !extras.uploads.are_awaited {
+            return Self::new_competition(definition, entrants);
+        }
+        let format = IMPORTED.to_owned();
+        Self::new_competition(
+            &Tournament {
+                format,
+                ..definition.clone()
+            },
+            entrants,
+        )
     }
 
     pub(crate) fn entrant(&self, number: u32) -> &Entrant {
@@ -96,8 +118,9 @@ impl Store {
     pub(crate) fn load_draws(&self, header: TournamentHeader) -> Result<LoadedTournament> {
         let id = header.id;
         let entrants = self.entrants(id)?;
-        let competition = LoadedTournament::new_competition(&header.definition, &entrants)
-            .map_err(Error::damaged)?;
+        let competition =
+            LoadedTournament::competition_so_far(&header.definition, &header.extras, &entrants)
+                .map_err(Error::damaged)?;
         let mut loaded = LoadedTournament {
             header,
             entrants,

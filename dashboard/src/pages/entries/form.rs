@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 
 use matchfarm_client::error::is_bad_input;
 use matchfarm_client::submission::LocalFiles;
-use matchfarm_client::upload::submit_entry;
+use matchfarm_client::upload::submit_entry_to;
 use matchfarm_core::brains::brain::{Brain, ProtocolKind, Source};
 use matchfarm_core::brains::protocols;
 use matchfarm_core::input::suggest;
@@ -22,16 +22,18 @@ use serde::Deserialize;
 use strum::VariantNames;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
+use super::open;
 use crate::error::{PageError, PageResult};
 use crate::http::input::{self, unreadable};
 use crate::http::upload::{UnpackLimits, Upload};
+use crate::links::with_query;
 use crate::rules;
 use crate::visitor::SignedIn;
 use crate::widgets::game_titles::title_among;
 
 /// An entrant may send several uploads at once, so that one dead connection does not lock them out.
 const UPLOADS_AT_ONCE: usize = 3;
-const FIELDS: [&str; 4] = ["game", "other_game", "protocol", "files"];
+const FIELDS: [&str; 5] = ["tournament", "game", "other_game", "protocol", "files"];
 
 /// Limits each entrant's concurrent uploads, and so the temporary files that they take.
 #[derive(Clone, Default)]
@@ -54,6 +56,8 @@ impl UploadLimiter {
 #[derive(Default, Deserialize)]
 #[serde(default)]
 pub(crate) struct UploadForm {
+    /// An open tournament's number or name. `0` chooses a bare game.
+    pub tournament: Option<String>,
     pub game: String,
     /// A game spec that the entrant typed. It overrides `game`.
     pub other_game: String,
@@ -61,6 +65,12 @@ pub(crate) struct UploadForm {
 }
 
 impl UploadForm {
+    pub(crate) fn open_tournament(&self) -> Option<&str> {
+        self.tournament
+            .as_deref()
+            .filter(|it| !["", "0"].contains(it))
+    }
+
     /// Parses the game and the protocol. Each is `None` if it has not been chosen.
     pub(crate) async fn read(
         &self,
@@ -82,6 +92,7 @@ impl UploadForm {
 
     async fn receive(&mut self, field: Field<'_>, upload: &mut Upload) -> PageResult<()> {
         match &*field.name().unwrap_or_default().to_lowercase() {
+            "tournament" => self.tournament = Some(input::text(field).await?),
             "game" => self.game = input::text(field).await?,
             "other_game" => self.other_game = input::text(field).await?,
             "protocol" => self.protocol = input::text(field).await?,
@@ -112,12 +123,22 @@ impl UploadForm {
                 Err(error) => return Err(outcome.err().unwrap_or_else(|| unreadable(error))),
             }
         }
-        let (game, protocol) = self.read(&entrant.client).await?;
+        let (mut game, mut protocol) = self.read(&entrant.client).await?;
+        // The coordinator warns if this is not the tournament's.
+        let asked = game.as_ref().map(|game| game.spec()).unwrap_or_default();
+        let mut tournament = String::new();
+        if let Some(text) = self.open_tournament() {
+            let all = open::list(&entrant.client).await?;
+            let chosen = open::find(&all, text)?;
+            game = Some(rules::parse(&entrant.client, &chosen.game).await?);
+            protocol = protocol.or(chosen.protocol().parse().ok());
+            tournament = chosen.id.to_string();
+        }
         let game = game.ok_or_else(|| PageError::bad_request("choose a game"))?;
         if upload.is_empty() {
             return Err(PageError::bad_request("choose the files of your brain"));
         }
-        let label = upload.label();
+        let (label, originals) = (upload.label(), upload.originals().await?);
         let (brain, files) = match upload.into_brain(game.clone(), protocol).await {
             Err(error) if error.chain().any(is_bad_input) => {
                 let broken = Brain {
@@ -128,7 +149,15 @@ impl UploadForm {
             }
             packed => packed?,
         };
-        Ok(submit_entry(&entrant.client, &game.spec(), &label, &brain, &files).await?)
+        Ok(submit_entry_to(
+            &entrant.client,
+            &tournament,
+            &asked,
+            &label,
+            (&brain, &files),
+            &originals,
+        )
+        .await?)
     }
 
     /// Fills in the fields that have not been chosen from the entrant's last upload.
@@ -144,7 +173,32 @@ impl UploadForm {
     }
 
     /// Renders the form. `played` has the specs of this farm's recent games, the likeliest first.
-    pub(crate) fn render(&self, played: &[&str]) -> Markup {
+    pub(crate) fn render(
+        &self,
+        tournament: Option<&v1::OpenTournament>,
+        played: &[&str],
+    ) -> Markup {
+        let most = size_text(UnpackLimits::ENTRANT.bytes);
+        let action = with_query("/entry", [("tournament", tournament.map(|it| it.id))]);
+        html! {
+            form.card method="post" action=(action) enctype="multipart/form-data" {
+                h2 { "Upload a brain" @if let Some(it) = tournament { " to " bdi { (it.name) } } }
+                label.field {
+                    "Files"
+                    input type="file" name="files" multiple required aria-describedby="entry-hint"
+                        data-most-bytes=(UnpackLimits::ENTRANT.bytes) data-most=(most);
+                }
+                p #entry-hint .muted {
+                    "Source files, a program, or a .zip or .tar.gz, up to " (most) ". Add a "
+                    code { "brain.toml" } " if it needs its own build or command."
+                }
+                @if tournament.is_none() { (self.game_fields(played)) }
+                button.button.primary disabled[tournament.is_some_and(open::is_stopped)] { "Upload and check" }
+            }
+        }
+    }
+
+    fn game_fields(&self, played: &[&str]) -> Markup {
         let chosen = games::parse(&self.game).map_or_else(|_| self.game.clone(), |it| it.spec());
         let plain = games::REGISTRY.iter().map(|entry| entry.name);
         let plain = plain.filter(|name| games::parse(name).is_ok());
@@ -155,44 +209,30 @@ impl UploadForm {
                 specs.push(spec);
             }
         }
-        let most = size_text(UnpackLimits::ENTRANT.bytes);
         html! {
-            form.card method="post" action="/entry" enctype="multipart/form-data" {
-                h2 { "Upload a brain" }
-                label.field {
-                    "Files"
-                    input type="file" name="files" multiple required aria-describedby="entry-hint"
-                        data-most-bytes=(UnpackLimits::ENTRANT.bytes) data-most=(most);
-                }
-                p #entry-hint .muted {
-                    "Source files, a program, or a .zip or .tar.gz, up to " (most) ". Add a "
-                    code { "brain.toml" } " if it needs its own build or command."
-                }
-                label.field {
-                    "Game"
-                    select name="game" { @for &spec in &specs {
-                        @let title = title_among(spec, specs.iter().copied());
-                        option value=[(title != spec).then_some(spec)] { (title) }
-                    } }
-                }
-                label.field {
-                    "Protocol"
-                    select name="protocol" {
-                        option value="" { "the game's usual one" }
-                        @for name in ProtocolKind::VARIANTS {
-                            option selected[self.protocol.eq_ignore_ascii_case(name)] { (name) }
-                        }
+            label.field {
+                "Game"
+                select name="game" { @for &spec in &specs {
+                    @let title = title_among(spec, specs.iter().copied());
+                    option value=[(title != spec).then_some(spec)] { (title) }
+                } }
+            }
+            label.field {
+                "Protocol"
+                select name="protocol" {
+                    option value="" { "the game's usual one" }
+                    @for name in ProtocolKind::VARIANTS {
+                        option selected[self.protocol.eq_ignore_ascii_case(name)] { (name) }
                     }
                 }
-                details open[!self.other_game.is_empty()] {
-                    summary { "Another size or rule" }
-                    label.field {
-                        "The game with its options"
-                        input name="other_game" value=(self.other_game) placeholder="gomoku:size=20"
-                            autocapitalize="none" spellcheck="false";
-                    }
+            }
+            details open[!self.other_game.is_empty()] {
+                summary { "Another size or rule" }
+                label.field {
+                    "The game with its options"
+                    input name="other_game" value=(self.other_game) placeholder="gomoku:size=20"
+                        autocapitalize="none" spellcheck="false";
                 }
-                button.button.primary { "Upload and check" }
             }
         }
     }

@@ -1,7 +1,9 @@
 //! An entrant's uploads and games, and the organiser's view of everyone's uploads.
 
+pub(crate) mod extend;
 pub(crate) mod form;
 pub(crate) mod games;
+pub(crate) mod open;
 pub(crate) mod own;
 mod report;
 pub(crate) mod roster;
@@ -16,7 +18,9 @@ use crate::widgets::layout::Page;
 
 fn page(title: &str, body: Markup, visitor: &Visitor) -> Markup {
     let page = Page::new(title, body).style("entries.css");
-    page.script("entries.js").render(visitor)
+    page.script("entries.js")
+        .script("local-times.js")
+        .render(visitor)
 }
 
 pub(crate) async fn list_entries(client: &Client, latest: bool) -> PageResult<Vec<v1::Entry>> {

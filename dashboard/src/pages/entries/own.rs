@@ -9,11 +9,12 @@ use maud::{Markup, html};
 use serde::Deserialize;
 
 use super::form::{UploadForm, UploadLimiter};
-use super::{games, get_entry, list_entries, page, report};
+use super::{games, get_entry, list_entries, open, page, report};
 use crate::error::{PageError, PageResult};
 use crate::http::input::Query;
+use crate::links::with_query;
+use crate::reads::Reads;
 use crate::visitor::Visitor;
-use crate::widgets::game_titles::game_title;
 use crate::widgets::numbers::timestamp;
 
 /// The form offers the games of this many of the newest tournaments first.
@@ -29,40 +30,89 @@ pub(crate) struct EntryQuery {
 
 pub(crate) async fn show(
     visitor: Visitor,
+    reads: Reads,
     Query(view): Query<EntryQuery>,
     Query(form): Query<UploadForm>,
 ) -> PageResult<Response> {
-    match form.read(&visitor.entrant()?.client).await {
-        Ok(_) => Ok(render(&visitor, view, form, None).await?.into_response()),
-        Err(error) => refuse(&visitor, form, error).await,
+    let client = &visitor.entrant()?.client;
+    let mut checked = form.read(client).await.map(drop);
+    if let Some(text) = form.open_tournament() {
+        checked = checked.and(open::find(&open::list(client).await?, text).map(drop));
+    }
+    match checked {
+        Ok(()) => Ok(render(&visitor, &reads, view, form, None)
+            .await?
+            .into_response()),
+        Err(error) => refuse(&visitor, &reads, form, error).await,
     }
 }
 
-async fn refuse(visitor: &Visitor, form: UploadForm, error: PageError) -> PageResult<Response> {
+async fn refuse(
+    visitor: &Visitor,
+    reads: &Reads,
+    form: UploadForm,
+    error: PageError,
+) -> PageResult<Response> {
     if error.status.is_server_error() {
         return Err(error);
     }
-    let page = render(visitor, EntryQuery::default(), form, Some(&error.message)).await?;
+    let page = render(
+        visitor,
+        reads,
+        EntryQuery::default(),
+        form,
+        Some(&error.message),
+    )
+    .await?;
     Ok(error.shown_on(page))
 }
 
 pub(crate) async fn submit(
     visitor: Visitor,
     State(limiter): State<UploadLimiter>,
+    reads: Reads,
+    Query(mut form): Query<UploadForm>,
     fields: Multipart,
 ) -> PageResult<Response> {
     let entrant = visitor.entrant()?;
     let _permit = limiter.take(&entrant.name)?;
-    let mut form = UploadForm::default();
     match form.submit(entrant, fields).await {
         // The fragment scrolls to the report, which on a phone is below the form.
-        Ok(_) => Ok(Redirect::to("/entry#refreshed").into_response()),
-        Err(error) => refuse(&visitor, form, error).await,
+        Ok(entry) => {
+            let page = with_query("/entry", [("tournament", entry.tournament_id)]);
+            Ok(Redirect::to(&format!("{page}#refreshed")).into_response())
+        }
+        Err(error) => refuse(&visitor, &reads, form, error).await,
+    }
+}
+
+/// The tournament that the form names. If it names neither that nor a game, it is one that still
+/// takes brains, and by preference that of the `last` upload.
+fn chosen<'a>(
+    form: &UploadForm,
+    all: &'a [v1::OpenTournament],
+    last: Option<&v1::Entry>,
+) -> Option<&'a v1::OpenTournament> {
+    match form.tournament.as_deref() {
+        Some("" | "0") => None,
+        None if !form.game.is_empty() || !form.other_game.is_empty() => None,
+        Some(text) if open::find(all, text).is_ok() => open::find(all, text).ok(),
+        _ => {
+            let of_last = all
+                .iter()
+                .find(|it| Some(it.id) == last.and_then(|last| last.tournament_id));
+            of_last
+                .into_iter()
+                .chain(all)
+                .find(|it| it.admits_brains)
+                .or(of_last)
+        }
     }
 }
 
 async fn render(
     visitor: &Visitor,
+    reads: &Reads,
     view: EntryQuery,
     mut form: UploadForm,
     mistake: Option<&str>,
@@ -70,7 +120,13 @@ async fn render(
     let entrant = visitor.entrant()?;
     let client = &entrant.client;
     let entries = list_entries(client, false).await?;
-    let shown = match view.upload.or(entries.first().map(|entry| entry.id)) {
+    let all = open::list(client).await?;
+    let tournament = chosen(&form, &all, entries.first());
+    let id = tournament.map(|it| it.id);
+    let newest = entries
+        .iter()
+        .find(|it| form.tournament.is_none() || it.tournament_id == id);
+    let shown = match view.upload.or(newest.map(|entry| entry.id)) {
         Some(id) => Some(get_entry(client, id).await?),
         None => None,
     };
@@ -86,9 +142,10 @@ async fn render(
         form.default_to(last);
     }
     let content = html! {
-        @if let Some(shown) = &shown {
-            (report::card(shown))
-            (uploads(&entries, shown.id))
+        @if let Some(tournament) = tournament { (open::card(tournament, reads).await?) }
+        @if let Some(shown) = &shown { (report::card(shown)) }
+        @if !entries.is_empty() {
+            (uploads(&entries, shown.map(|it| it.id)))
         } @else {
             p.card.empty { "You have uploaded nothing yet. Each upload is tested in a few games, and its report appears here." }
         }
@@ -96,31 +153,44 @@ async fn render(
     };
     let body = html! {
         h1 { "My brain" }
-        p.muted { "Your latest upload that passes its check plays under the name " strong { (entrant.name) } "." }
+        p.muted {
+            @match (&entrant.member, tournament) {
+                (Some(member), _) => { "You are " bdi { (member) } ". Your team, " strong { bdi { (entrant.name) } } ", shares these uploads." }
+                (None, Some(_)) => { "You upload as " strong { (entrant.name) } "." }
+                (None, None) => { "Your latest upload that passes its check plays under the name " strong { (entrant.name) } "." }
+            }
+        }
+        (open::tabs("/entry", &all, id, ("Another game", "?tournament=0")))
+        @if tournament.is_none() && all.iter().any(|it| it.admits_brains) {
+            p.notice.warn { "An upload for a game by itself is left out of the open tournaments. To enter one, choose it above." }
+        }
         @if let Some(mistake) = mistake { p.notice.bad.cause role="alert" { (mistake) } }
         div.entry-columns {
-            (form.render(&played))
+            (form.render(tournament, &played))
             (report::refreshed(entries.iter().any(report::is_pending), content))
         }
     };
     Ok(page("My brain", body, visitor))
 }
 
-fn uploads(entries: &[v1::Entry], shown: u64) -> Markup {
+fn uploads(entries: &[v1::Entry], shown: Option<u64>) -> Markup {
     html! {
         section.card aria-label="Uploads" {
             h2 { "Uploads" }
             div.entry-table { table {
-                thead { tr { th { "Upload" } th { "Check" } th { "Game" } th { "When" } } }
+                thead { tr { th { "Upload" } th { "Check" } th { "For" } th { "When" } } }
                 tbody {
                     @for entry in entries {
-                        tr aria-current=[(entry.id == shown).then_some("true")] {
-                            td { a href={ "/entry?upload=" (entry.id) "#refreshed" } { (entry.label) } }
+                        tr aria-current=[(Some(entry.id) == shown).then_some("true")] {
+                            td {
+                                @let page = with_query("/entry", [("upload", Some(entry.id)), ("tournament", entry.tournament_id)]);
+                                a href={ (page) "#refreshed" } { (entry.label) }
+                            }
                             td {
                                 (report::badge(entry))
                                 @if entry.current { " " span.badge.good { "plays" } }
                             }
-                            td { (game_title(&entry.game)) }
+                            td { (report::target(entry)) }
                             td { (timestamp(entry.uploaded_at_ms)) }
                         }
                     }

@@ -17,7 +17,20 @@ pub(crate) fn is_pending(entry: &Entry) -> bool {
 
 pub(crate) fn badge(entry: &Entry) -> Markup {
     let is = |state| entry.state() == Some(state);
-    html! { span.badge.good[is(EntryState::Passed)].bad[is(EntryState::Failed)] { (entry.state) } }
+    html! {
+        span.badge.good[is(EntryState::Passed)].bad[is(EntryState::Failed)] { (entry.state) }
+        @if entry.late { " " span.badge.warn { "late" } }
+    }
+}
+
+/// The open tournament or the bare game that it was uploaded for.
+pub(crate) fn target(entry: &Entry) -> Markup {
+    html! {
+        @match &entry.tournament_name {
+            Some(name) => { bdi { (name) } }
+            None => (game_title(&entry.game)),
+        }
+    }
 }
 
 /// Renders the output of a brain or its compiler, or nothing if there was none.
@@ -71,6 +84,14 @@ fn state_in_words(entry: &Entry) -> Markup {
             (Some(EntryState::Waiting), None) => "It is waiting for its turn on a worker.",
             (Some(EntryState::Waiting), Some(cause)) => { "It is waiting, because " (cause) "." }
             (Some(EntryState::Checking), _) => "A worker is playing a few games with it.",
+            (Some(EntryState::Passed), _) if entry.tournament_id.is_some() => {
+                @if entry.current { "This is your brain in " (target(entry)) "." }
+                @else if entry.late { "It passed, but came after the deadline. It is kept, and does not play unless the organiser allows it." }
+                @else { "It passed, but is not your brain in " (target(entry)) "." }
+            }
+            (Some(EntryState::Failed), Some(cause)) if entry.report.as_ref().is_some_and(|it| it.passed) => {
+                "It passed its check, but cannot play: " (cause) "."
+            }
             (Some(EntryState::Passed), _) if entry.current => { "New tournaments of " (game_title(&entry.game)) " take this upload." }
             (Some(EntryState::Passed), _) => "A later upload has passed too, and plays in its place.",
             (Some(EntryState::Failed), _) => "It will not play. The cause is below.",
@@ -89,6 +110,7 @@ pub(crate) fn card(entry: &Entry) -> Markup {
                 @if !is_referee_spec(&entry.game) { (entry.protocol) " · " }
                 (size_text(entry.size)) " · "
                 (timestamp(entry.uploaded_at_ms))
+                @if let Some(sender) = &entry.sender { " · sent by " bdi { (sender) } }
                 @if let Some(worker) = worker.filter(|worker| !worker.is_empty()) {
                     " · checked on " (worker)
                 }

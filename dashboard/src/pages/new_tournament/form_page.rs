@@ -123,4 +123,5 @@ pub(crate) fn page(
     Page::new("New tournament", body)
         .style("new.css")
         .script("new.js")
+        .script("local-times.js")
 }

@@ -159,7 +159,8 @@ async fn row_statuses(
 /// The names of those who would play if the tournament started now.
 async fn entrants(client: &Client, game: &str) -> PageResult<Vec<String>> {
     let entries = list_entries(client, true).await?.into_iter();
-    let playing = entries.filter(|entry| entry.current && entry.game == game);
+    let playing = entries
+        .filter(|entry| entry.current && entry.tournament_id.is_none() && entry.game == game);
     let mut names: Vec<String> = playing.map(|entry| entry.entrant).collect();
     names.sort();
     Ok(names)

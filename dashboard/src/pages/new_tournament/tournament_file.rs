@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use anyhow::Result;
 use matchfarm_client::tournament_file::form::{Form, FormBook, FormBrain, FormField, FormRules};
+use matchfarm_core::input::units::moment_text;
 
 use super::fields::{self, ATTACHMENTS, Attachment, BrainKind};
 use super::mistake::Mistake;
@@ -11,6 +12,7 @@ use super::pending_uploads::PendingUploads;
 use super::referee_games;
 use super::values::FormValues;
 use crate::http::upload::Upload;
+use crate::pages::entries::open::read_deadline;
 
 const EXPIRED: &str = "the dashboard no longer holds this file; choose it again";
 
@@ -45,6 +47,16 @@ impl FormValues {
         for fields in [&[fields::NAME], fields::PLAY, fields::ADVANCED] {
             settings.extend(texts.settings("", fields));
         }
+        // A file has no key for the zone, so it goes into the deadline.
+        settings.retain_mut(|setting| match setting.key {
+            "deadline" if !setting.text.eq_ignore_ascii_case("none") => {
+                let read = read_deadline(&setting.text, texts.get("time_zone"));
+                let read =
+                    read.map_err(|cause| mistakes.push(Mistake::of_field(setting.label, &cause)));
+                read.map(|it| setting.text = moment_text(it)).is_ok()
+            }
+            key => key != "time_zone",
+        });
         let [rules, referee, jar, book] = ATTACHMENTS.map(|attachment| {
             attached.iter().find(|it| it.name == attachment.name)?;
             let [file, ticket] = texts.held(attachment);

@@ -20,7 +20,7 @@ use crate::error::{PageError, PageResult};
 use crate::http::input::Form;
 use crate::links;
 use crate::reads::Reads;
-use crate::visitor::Visitor;
+use crate::visitor::{Role, Visitor};
 use crate::widgets::layout::Page;
 
 /// Extracts the tournament that the path names, and refuses any visitor who is not an admin.
@@ -64,6 +64,18 @@ pub(crate) fn buttons(progress: &Progress, standings: &[Standing], visitor: &Vis
             }
             a.button.danger href={ (page) "/stop" } { "Stop…" }
         }
+    }
+}
+
+/// For an open tournament: an admin's link to its uploads, or an entrant's to their own.
+pub(crate) fn uploads_link(progress: &Progress, visitor: &Visitor) -> Markup {
+    let (page, label) = match visitor.role() {
+        Some(Role::Admin) => ("/entries", "Uploads"),
+        Some(Role::Entrant) => ("/entry", "My uploads"),
+        _ => return html! {},
+    };
+    html! {
+        @if let Some(id) = progress.uploads_of { a.button href={ (page) "?tournament=" (id) } { (label) } }
     }
 }
 

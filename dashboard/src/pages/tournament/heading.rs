@@ -7,7 +7,7 @@ use maud::{Markup, html};
 use super::TournamentView;
 use crate::links::{self, Section, StageWindow};
 use crate::widgets::game_titles::game_title;
-use crate::widgets::numbers::{count, timestamp};
+use crate::widgets::numbers::{count, local_time, timestamp};
 use crate::widgets::progress::{progress_bar, state_badge};
 
 impl TournamentView<'_> {
@@ -31,6 +31,7 @@ impl TournamentView<'_> {
                         Some(ladder) => li { "rated on " bdi { (ladder) } },
                     }
                     li { (timestamp(progress.created_at_ms)) }
+                    @if let Some(deadline) = progress.deadline_ms { li { "deadline " (local_time(deadline)) } }
                 }
                 (progress_bar(progress))
                 (self.tabs(here))

@@ -99,6 +99,7 @@ impl<'a> TournamentView<'a> {
                 controls = html! {
                     (controls::buttons(progress, &standings.rows, self.visitor))
                     (crate::pages::grades::table::link(progress, self.visitor))
+                    (controls::uploads_link(progress, self.visitor))
                     (controls::open_for_play_link(progress, self.visitor))
                 };
                 let table = self.standings(&standings, page);
@@ -213,7 +214,10 @@ pub(crate) async fn page(
     let body = html! { (own_pseudonym(&visitor, summary.progress.id).await?) (body) };
     let page = Page::of_results(&summary.progress.name, body).script("updates.js");
     let page = page.style("game.css").style("referee.css");
-    Ok(page.script("live.js").render(&visitor))
+    Ok(page
+        .script("live.js")
+        .script("local-times.js")
+        .render(&visitor))
 }
 
 pub(crate) async fn stream(

@@ -1,6 +1,7 @@
 //! Checks on workers, entrants' uploads, and the tournaments that take them.
 
 mod checks;
+mod open;
 mod pages;
 mod tournaments;
 mod uploads;

@@ -81,7 +81,7 @@ fn an_entrant_gets_no_address_no_more_cores_and_no_file_by_its_digest() {
             label: "bot".into(),
             brain: Some(brain),
             chunk,
-            warnings: Vec::new(),
+            ..Default::default()
         };
         let mut service = bob.client.entries();
         let refusal = RUNTIME.block_on(service.submit_entry(tokio_stream::once(message)));

@@ -54,13 +54,16 @@ impl Rig {
     /// Queues an upload for each of these tokens. The brain's name is the token's number.
     fn upload(&mut self, tokens: impl IntoIterator<Item = u64>) {
         for token in tokens {
-            self.0.check_entry(StoredEntry {
-                id: 0,
-                token,
-                game: "tictactoe".into(),
-                folder: String::new(),
-                brain: builtin(&token.to_string()),
-            });
+            self.0
+                .check_entry(StoredEntry {
+                    id: 0,
+                    token,
+                    game: "tictactoe".into(),
+                    folder: String::new(),
+                    brain: builtin(&token.to_string()),
+                    tournament: None,
+                })
+                .unwrap();
         }
     }
 
