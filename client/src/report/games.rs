@@ -27,6 +27,7 @@ impl TryFrom<StoredGame> for Exported {
         };
         Ok(Self::Referee(ArchivedRefereeGame {
             scale_factor: stored.played.as_ref().and_then(|it| it.scale_factor),
+            usage: stored.played.iter().flat_map(|it| it.usages()).collect(),
             record: RefereeRecord {
                 game: stored.game,
                 brains: stored.brains,

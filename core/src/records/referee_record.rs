@@ -6,7 +6,7 @@ use super::record::{Imported, ReportedResult};
 use super::settings::Settings;
 use super::writer::file_name;
 use crate::key::GameKey;
-use crate::referee::details::GameDetails;
+use crate::referee::details::{GameDetails, Usage};
 use crate::referee::played::Reason;
 use crate::referee::program::RefereeGame;
 use crate::rules::games::stored;
@@ -39,6 +39,8 @@ pub struct ArchivedRefereeGame {
     pub time_controls: Vec<String>,
     /// What the worker multiplied them by, if the tournament scales them.
     pub scale_factor: Option<f64>,
+    /// By seat, or empty.
+    pub usage: Vec<Option<Usage>>,
     /// This reader may not see its seed, answers and frames yet.
     pub is_withheld: bool,
 }

@@ -1,6 +1,10 @@
 //! What is known of a game besides its [`PlayedGame`](super::played::PlayedGame), which was
 //! released with all its fields public and so cannot grow.
 
+use std::fmt;
+use std::time::Duration;
+
+use crate::input::units::size_text;
 use crate::rules::game::Side;
 
 /// What a brain said of the search behind one move. A figure that it did not give is 0.
@@ -59,6 +63,22 @@ impl PonderCount {
     }
 }
 
+/// What the processes of one seat's brain used in a game.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Usage {
+    /// Processor time, on and off move.
+    pub cpu: Duration,
+    /// In bytes, counted as for the memory cap.
+    pub peak_memory: u64,
+}
+
+impl fmt::Display for Usage {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (cpu, memory) = (self.cpu, size_text(self.peak_memory));
+        write!(formatter, "{cpu:.1?} of CPU time and {memory} of memory")
+    }
+}
+
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct GameDetails {
     /// One entry for each move, or none at all if no brain told of its searches.
@@ -67,6 +87,8 @@ pub struct GameDetails {
     pub scale_factor: Option<f64>,
     /// The first and the second side's.
     pub pondering: [PonderCount; 2],
+    /// By seat, or empty. Only programs on a worker are measured.
+    pub usage: Vec<Option<Usage>>,
 }
 
 impl GameDetails {

@@ -1,7 +1,9 @@
-//! Converting a game's searches, scale factor and counts of pondering.
+//! Converting a game's searches, scale factor, counts of pondering and usage.
+
+use std::time::Duration;
 
 use matchfarm_core::limits::MAX_PV;
-use matchfarm_core::referee::details::{GameDetails, PonderCount, Search};
+use matchfarm_core::referee::details::{GameDetails, PonderCount, Search, Usage};
 
 use super::ConvertError;
 use crate::v1;
@@ -20,10 +22,39 @@ impl From<&v1::Search> for Search {
 }
 
 impl v1::PlayedGame {
+    /// `None` if that seat's brain was not measured.
+    #[doc(hidden)]
+    pub fn usage_of(&self, seat: usize) -> Option<Usage> {
+        let usage = self.usage.get(seat)?;
+        Some(Usage {
+            cpu: Duration::from_micros(usage.cpu_us?),
+            peak_memory: usage.peak_memory_bytes,
+        })
+    }
+
+    /// By seat, or empty.
+    #[doc(hidden)]
+    pub fn usages(&self) -> Vec<Option<Usage>> {
+        Vec::from_iter((0..self.usage.len()).map(|seat| self.usage_of(seat)))
+    }
+
+    #[doc(hidden)]
+    pub fn set_usage(&mut self, seats: &[Option<Usage>]) {
+        let sent = |usage: &Option<Usage>| v1::SeatUsage {
+            cpu_us: usage.map(|it| it.cpu.as_micros() as u64),
+            peak_memory_bytes: usage.map_or(0, |it| it.peak_memory),
+        };
+        self.usage = match seats.iter().any(Option::is_some) {
+            true => seats.iter().map(sent).collect(),
+            false => Vec::new(),
+        };
+    }
+
     /// Refuses details that do not fit the game.
     #[doc(hidden)]
     pub fn check_details(&self) -> Result<(), ConvertError> {
         let plies = self.times_us.len();
+        let seats = self.referee_game.as_ref().map_or(2, |it| it.seats.len());
         let is_played = |search: &v1::Search| (search.ply as usize) < plies;
         let is_possible =
             |&v1::PonderCount { guesses, hits }| PonderCount { guesses, hits }.fits(plies);
@@ -42,6 +73,8 @@ impl v1::PlayedGame {
         } else if !matches!(self.pondering.len(), 0 | 2) || !self.pondering.iter().all(is_possible)
         {
             "its counts of pondering do not fit its moves"
+        } else if ![0, seats].contains(&self.usage.len()) {
+            "its CPU times do not fit its seats"
         } else {
             return Ok(());
         };
@@ -53,6 +86,7 @@ impl v1::PlayedGame {
     pub fn details(&self) -> GameDetails {
         let mut details = GameDetails {
             scale_factor: self.scale_factor,
+            usage: self.usages(),
             ..GameDetails::default()
         };
         for search in &self.searches {
@@ -82,6 +116,7 @@ impl v1::PlayedGame {
                 pv: search.pv,
             }));
         self.scale_factor = details.scale_factor;
+        self.set_usage(&details.usage);
         let sent = |PonderCount { guesses, hits }| v1::PonderCount { guesses, hits };
         self.pondering = match details.pondering.iter().any(|count| count.guesses > 0) {
             true => details.pondering.map(sent).into(),
@@ -105,6 +140,13 @@ mod tests {
             times_us: vec![0; 3],
             searches: vec![search(0), search(2)],
             scale_factor: Some(1.5),
+            usage: vec![
+                v1::SeatUsage::default(),
+                v1::SeatUsage {
+                    cpu_us: Some(0),
+                    peak_memory_bytes: 9,
+                },
+            ],
             pondering: vec![
                 v1::PonderCount {
                     guesses: 1,
@@ -118,7 +160,8 @@ mod tests {
         let mut copy = sound.clone();
         copy.set_details(sound.details());
         assert_eq!(copy, sound);
-        let damages: [fn(&mut v1::PlayedGame); 6] = [
+        let damages: [fn(&mut v1::PlayedGame); 7] = [
+            |game| game.usage.truncate(1),
             |game| game.searches[1].ply = 0,
             |game| game.searches[1].ply = 3,
             |game| game.searches[1].pv = "a".repeat(MAX_PV + 1),

@@ -93,7 +93,7 @@ fn a_board_game_has_seats_too() {
         best["points"].as_f64().map(|it| it / 2.0)
     );
     let game = lab.json("games --result first")[0].clone();
-    let seat = |side: &str, score, rank| json!({"brain": game[side], "score": score, "rank": rank, "forfeit": null});
+    let seat = |side: &str, score, rank| json!({"brain": game[side], "score": score, "rank": rank, "forfeit": null, "cpu_ms": null, "peak_memory_bytes": null});
     assert_eq!(
         game["seats"],
         json!([seat("first", 1.0, 1), seat("second", 0.0, 2)])

@@ -86,6 +86,11 @@ impl BoardReplay {
         {
             result += &format!(", {}", ending.in_words());
         }
+        for side in Side::BOTH {
+            if let Some(Some(usage)) = self.details.usage.get(self.played.seat_of(side)) {
+                result += &format!("\n{} used {usage}", self.player(side));
+            }
+        }
         for incident in &self.played.incidents {
             let (player, message) = (self.player(incident.side), safe_text(&incident.message));
             result += &format!("\n{player}: {message}");

@@ -7,6 +7,7 @@ use anyhow::Context;
 use matchfarm_client::output::{self, count, safe_line, safe_text};
 use matchfarm_client::report::games::{figure_text, referee_game};
 use matchfarm_client::report::progress::spec_text;
+use matchfarm_core::referee::details::Usage;
 use matchfarm_core::referee::program::{Answer, Frame, RefereeGame};
 use matchfarm_proto::required;
 use matchfarm_proto::v1::StoredGame;
@@ -17,12 +18,14 @@ pub struct RefereeReplay {
     played: RefereeGame,
     stored: StoredGame,
     is_withheld: bool,
+    usage: Vec<Option<Usage>>,
 }
 
 impl RefereeReplay {
     pub fn new(mut stored: StoredGame) -> anyhow::Result<Self> {
         Ok(Self {
             is_withheld: referee_game(&stored).is_some_and(|game| game.withheld),
+            usage: stored.played.iter().flat_map(|it| it.usages()).collect(),
             played: required(stored.played.take(), "answers")?.try_into()?,
             stored,
         })
@@ -96,6 +99,9 @@ impl RefereeReplay {
                 line += &format!(", forfeit ({}) {}", fault.reason, safe_line(&fault.message));
             }
             lines.push(line.trim_end().to_owned());
+        }
+        for (seat, usage) in self.usage.iter().enumerate() {
+            lines.extend(usage.map(|usage| format!("{} used {usage}", self.player(seat))));
         }
         lines.join("\n")
     }

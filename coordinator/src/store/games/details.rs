@@ -1,9 +1,9 @@
-//! Storing what only some games have: searches, a scale factor and counts of pondering.
+//! Storing what only some games have: searches, a scale factor, counts of pondering and usage.
 
 use matchfarm_proto::v1;
 use rusqlite::{Row, params};
 
-use super::packing::{pack_searches, unpack_searches};
+use super::packing::{pack_searches, pack_usage, unpack_searches, unpack_usage};
 use crate::error::{Error, Result};
 use crate::store::{Store, TournamentId};
 
@@ -30,6 +30,10 @@ impl Store {
     }
 
     pub(super) fn insert_details(&self, game: i64, played: &v1::PlayedGame) -> Result<()> {
+        if !played.usage.is_empty() {
+            let row = params![game, pack_usage(&played.usage)];
+            self.execute("INSERT INTO game_usage VALUES (?, ?)", row)?;
+        }
         let (searches, factor) = (&played.searches, played.scale_factor);
         if searches.is_empty() && factor.is_none() && played.pondering.is_empty() {
             return Ok(());
@@ -52,9 +56,11 @@ impl Store {
 }
 
 /// A game with only its details. From column `at` on, the row has the searches, the scale factor,
-/// and each side's guesses and hits. They are all null for a game without details.
+/// each side's guesses and hits, and the usage. Each is null for a game without it.
 pub(super) fn read_details(row: &Row<'_>, at: usize) -> Result<v1::PlayedGame> {
     let mut played = v1::PlayedGame::default();
+    let usage = row.get_ref(at + 6)?.as_blob_or_null();
+    played.usage = unpack_usage(usage.map_err(Error::damaged)?.unwrap_or_default())?;
     let Some(searches) = row.get_ref(at)?.as_blob_or_null().map_err(Error::damaged)? else {
         return Ok(played);
     };

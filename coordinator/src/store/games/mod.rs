@@ -37,9 +37,10 @@ pub(crate) struct NewGame<'a> {
 
 /// The tables whose rows belong to one game, by its id in their column `game`. Incidents are not
 /// among them, since they also name their tournament.
-pub(super) const GAME_PARTS: [&str; 5] = [
+pub(super) const GAME_PARTS: [&str; 6] = [
     "dialogues",
     "game_details",
+    "game_usage",
     "referee_games",
     "referee_seats",
     "seat_dialogues",

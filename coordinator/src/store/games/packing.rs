@@ -8,6 +8,7 @@
 //! | `times` | tens of microseconds, rounded up |
 //! | `evaluations` | the ply; twice the depth, plus 1 for a mate; the score in zigzag form |
 //! | `searches` | the plies skipped; a bit for each figure that is not 0, and one for a PV; those figures; the PV's length and its `moves` |
+//! | `usage` | 0 for a seat that was not measured; or 1 + its CPU time as in `times`, and its peak memory in KiB |
 //!
 //! A referee's `answers` and `frames` are a byte that says whether the rest is deflated, and then
 //! protobuf messages, each after its length.
@@ -18,7 +19,7 @@ use flate2::Compression;
 use flate2::read::DeflateDecoder;
 use flate2::write::DeflateEncoder;
 use matchfarm_proto::v1::evaluation::Score;
-use matchfarm_proto::v1::{Evaluation, Search};
+use matchfarm_proto::v1::{Evaluation, Search, SeatUsage};
 use prost::Message;
 use prost::encoding::{decode_varint, encode_varint};
 
@@ -56,6 +57,32 @@ fn code(text: &str) -> Option<u64> {
 
 fn take(bytes: &mut &[u8]) -> Result<u64> {
     decode_varint(bytes).map_err(Error::damaged)
+}
+
+pub(crate) fn pack_usage(seats: &[SeatUsage]) -> Vec<u8> {
+    let mut bytes = Vec::new();
+    for seat in seats {
+        let time = seat.cpu_us.map_or(0, |us| 1 + us.div_ceil(TIME_UNIT_US));
+        encode_varint(time, &mut bytes);
+        if time > 0 {
+            encode_varint(seat.peak_memory_bytes >> 10, &mut bytes);
+        }
+    }
+    bytes
+}
+
+pub(crate) fn unpack_usage(mut bytes: &[u8]) -> Result<Vec<SeatUsage>> {
+    let mut seats = Vec::new();
+    while !bytes.is_empty() {
+        seats.push(match take(&mut bytes)?.checked_sub(1) {
+            Some(time) => SeatUsage {
+                cpu_us: Some(time.saturating_mul(TIME_UNIT_US)),
+                peak_memory_bytes: take(&mut bytes)? << 10,
+            },
+            None => SeatUsage::default(),
+        });
+    }
+    Ok(seats)
 }
 
 pub(crate) fn pack_moves(moves: &str) -> Vec<u8> {
@@ -234,6 +261,22 @@ mod tests {
     use matchfarm_property::{check_both_outcomes, collection};
 
     use super::*;
+
+    #[test]
+    fn the_usage_of_a_seat_takes_a_few_bytes() {
+        let seat = |cpu_us, peak_memory_bytes| SeatUsage {
+            cpu_us,
+            peak_memory_bytes,
+        };
+        let seats = [
+            seat(Some(9_000_000), 300 << 20),
+            seat(None, 0),
+            seat(Some(0), 0),
+        ];
+        let bytes = pack_usage(&seats);
+        assert_eq!(bytes.len(), 6 + 1 + 2);
+        assert_eq!(unpack_usage(&bytes).unwrap(), seats);
+    }
 
     #[test]
     fn the_stored_bytes_never_change() {

@@ -97,7 +97,8 @@ const FEW_INCIDENTS: u64 = 1000;
 const COLUMNS: &str = "games.id, stage, table_number, match_number, game_index, first.name,
     second.name, first.definition ->> 'time', second.definition ->> 'time', workers.name,
     finished_at_ms, start, moves, opening_plies, times, evaluations, winner, reason, swapped,
-    games.first < 0, searches, scale_factor, first_guesses, first_hits, second_guesses, second_hits";
+    games.first < 0, searches, scale_factor, first_guesses, first_hits, second_guesses, second_hits,
+    (SELECT usage FROM game_usage WHERE game = games.id)";
 
 const DETAILS: &str = "LEFT JOIN game_details ON game_details.game = games.id";
 

@@ -106,3 +106,10 @@ CREATE TABLE extensions (
     until_ms INTEGER NOT NULL,
     PRIMARY KEY (tournament, token)
 ) STRICT;
+
+-- Each seat's CPU time and peak memory. A game has a row only if one of its brains was measured.
+CREATE TABLE game_usage (
+    game INTEGER PRIMARY KEY,
+    -- Its format is in packing.rs.
+    usage BLOB NOT NULL
+) STRICT;

@@ -24,6 +24,8 @@ pub(crate) fn write(archived: &Archived, details: &GameDetails) -> Value {
         brains.reverse();
     }
     let seats = brains.into_iter().zip(played.outcome().seats);
+    let mut usage = details.usage.iter();
+    let seats = seats.map(|(brain, seat)| seat_json(brain, &seat, usage.next()));
     let evaluations = played.evaluations.iter().map(|entry| {
         entry.map(|Evaluation { score, depth }| match score {
             Score::Centi(centi) => json!({"centi": centi, "depth": depth}),
@@ -54,7 +56,7 @@ pub(crate) fn write(archived: &Archived, details: &GameDetails) -> Value {
         "evaluations": evaluations.collect::<Vec<_>>(),
         "swapped": played.swapped,
         "finished_at": record.finished_at().map(|moment| moment.to_string()),
-        "seats": Value::from_iter(seats.map(|(brain, seat)| seat_json(brain, &seat))),
+        "seats": Value::from_iter(seats),
         "ending": record.ending().map(|ending| ending.to_string()),
         "searches": Value::from_iter(details.searches.iter().map(search_json)),
         "scale_factor": details.scale_factor,

@@ -11,6 +11,7 @@ use crate::input::units::from_seconds;
 use crate::limits::{LARGEST_FIGURE, MAX_NAME, MAX_SEATS};
 use crate::records::referee_record::{AnyResult, ArchivedRefereeGame, RefereeRecord, ReportedSeat};
 use crate::referee::SeatOutcome;
+use crate::referee::details::Usage;
 use crate::referee::played::Reason;
 use crate::referee::program::{Answer, Fault, Frame, RefereeGame, SeatRecord};
 use crate::rules::game::Game;
@@ -21,8 +22,16 @@ pub(super) fn milliseconds(time: Duration) -> f64 {
 }
 
 /// An item of `seats`, with the fields that every game has.
-pub(super) fn seat_json(brain: &str, seat: &SeatOutcome) -> Value {
-    json!({"brain": brain, "score": seat.score, "rank": seat.rank, "forfeit": seat.forfeit})
+pub(super) fn seat_json(brain: &str, seat: &SeatOutcome, usage: Option<&Option<Usage>>) -> Value {
+    let usage = usage.copied().flatten();
+    json!({
+        "brain": brain,
+        "score": seat.score,
+        "rank": seat.rank,
+        "forfeit": seat.forfeit,
+        "cpu_ms": usage.map(|it| milliseconds(it.cpu)),
+        "peak_memory_bytes": usage.map(|it| it.peak_memory),
+    })
 }
 
 pub(crate) fn write(archived: &ArchivedRefereeGame) -> Value {
@@ -34,8 +43,9 @@ pub(crate) fn write(archived: &ArchivedRefereeGame) -> Value {
     let is_move = |it: &&Answer| has_moves && it.fault.is_none() && !it.lines.is_empty();
     let moves = || played.answers.iter().filter(is_move);
     let fared = outcome.seats.iter().zip(played.seats.iter());
+    let mut usage = archived.usage.iter();
     let seats = brains.iter().zip(fared).map(|(brain, (outcome, record))| {
-        let mut seat = seat_json(brain, outcome);
+        let mut seat = seat_json(brain, outcome, usage.next());
         seat["team"] = json!(record.team.map(|team| team + 1));
         seat["stats"] = json!(record.stats);
         seat

@@ -57,6 +57,11 @@ pub(super) fn render(
                 (controls(ply, length, "move"))
                 p.game-status role="status" { (status(&timeline, ply)) }
                 (moves(&timeline, &frames, ply))
+                @for side in Side::BOTH {
+                    @if let Some(usage) = played.usage_of(side.index() ^ usize::from(played.swapped)) {
+                        p.game-caption { bdi { (timeline.players[side.index()].name) } " used " (usage) "." }
+                    }
+                }
                 @if is_served { (actions(stored, ply)) }
             }
             (frames.fragments())

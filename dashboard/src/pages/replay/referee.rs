@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
+use matchfarm_core::input::units::size_text;
 use matchfarm_core::referee::played::Reason;
 use matchfarm_proto::v1::{RefereeGame, StoredGame};
 use maud::{Markup, html};
@@ -85,6 +86,7 @@ impl RefereeReplay<'_> {
         let has_teams = seats.iter().any(|it| it.team.is_some());
         let has_forfeits = seats.iter().any(|it| it.forfeit.is_some());
         let has_answers = !self.game.answers.is_empty();
+        let usage = Vec::from_iter(stored.played.iter().flat_map(|it| it.usages()));
         let table = html! {
             table {
                 thead { tr {
@@ -94,6 +96,7 @@ impl RefereeReplay<'_> {
                     @if has_forfeits { th { "Forfeit" } }
                     @for name in &stats { th.number { bdi { (name) } } }
                     @if has_answers { th.number { "Answers" } th.number { "Time in all" } th.number { "Longest" } }
+                    @if !usage.is_empty() { th.number { "CPU time" } th.number { "Memory" } }
                 } }
                 tbody { @for (seat, (brain, result)) in rows { tr {
                     td.number.rank { (result.rank) }
@@ -110,6 +113,10 @@ impl RefereeReplay<'_> {
                         @for time in [Some(&total), times.iter().max()] {
                             td.number { @if let Some(time) = time.filter(|it| !it.is_zero()) { (format!("{time:.1?}")) } }
                         }
+                    }
+                    @if let Some(usage) = usage.get(seat) {
+                        td.number { @if let Some(it) = usage { (format!("{:.1?}", it.cpu)) } }
+                        td.number { @if let Some(it) = usage { (size_text(it.peak_memory)) } }
                     }
                 } } }
             }
