@@ -9,5 +9,5 @@ for released in tests/promises/*/matchfarm.v1.binpb; do
 done
 ruff check --quiet
 examples/python/generate.sh target/python
-git ls-files -z 'examples/*.py' 'worker/*.py' | MYPYPATH=target/python xargs -0 -r mypy --strict
+git ls-files -z 'examples/*.py' 'worker/*.py' 'client/*.py' | MYPYPATH=target/python xargs -0 -r mypy --strict
 npm --prefix tests/browser run --silent lint

@@ -128,6 +128,7 @@ impl BrainCollector<'_> {
                 packer.record_harness(command, &words)?;
             }
         }
+        packer.supply_windows_calls(&words)?;
         packer.finish(words, description)
     }
 

@@ -16,6 +16,7 @@ pub(crate) mod referee;
 pub(crate) mod replacement;
 pub(crate) mod sources;
 mod start_command;
+mod windows;
 
 use std::collections::{HashMap, HashSet};
 use std::path::Path;

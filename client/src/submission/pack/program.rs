@@ -330,6 +330,17 @@ impl Packer<'_, '_> {
         Ok(())
     }
 
+    /// Adds the Windows calls that Gomocup's templates make, if the sources ask for them.
+    pub(crate) fn supply_windows_calls(&mut self, command: &[String]) -> Result<()> {
+        let (files, diagnostics) = (&mut self.collector.files, &mut *self.collector.diagnostics);
+        super::windows::supply(
+            &mut self.tree,
+            files,
+            (&mut self.build, command),
+            diagnostics,
+        )
+    }
+
     fn first_file(&self, words: &[String]) -> Option<(String, StoredFile)> {
         let path = inner_path(words.first().filter(|word| word.contains('/'))?)?;
         self.tree.get(&path).map(|stored| (path, stored.clone()))

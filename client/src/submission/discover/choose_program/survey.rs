@@ -107,7 +107,7 @@ fn mark_bundled(found: &mut [Candidate], project: &Project) {
         it.signs.plays() && !it.is_shell() && is_placed_well && hints::spare_words(it.path) == 0
     });
     let scripts: HashSet<String> = scripts.map(|it| kinds::plain_name(it.path)).collect();
-    // Gomocup's Python template works only on Windows, so such entries come packed as an .exe.
+    // An entry on Gomocup's Python template comes packed as an .exe, with the packages it needs.
     let mut imports = found.iter().flat_map(|it| &it.imports.uses);
     let needs_windows = imports.any(|name| name.starts_with("win32"));
 

@@ -11,6 +11,7 @@ use crate::submission::discover::choose_program::ProgramChoice;
 use crate::submission::discover::source_text::{self, MainFunction};
 use crate::submission::files::kinds::{self, Language};
 use crate::submission::files::{FileTree, LocalFiles, join};
+use crate::submission::pack::windows;
 
 /// This is not `build`, where a submission may have a CMake cache from its author's machine.
 const BUILD_FOLDER: &str = "brain.build";
@@ -114,6 +115,10 @@ fn plain(tree: &FileTree, files: &LocalFiles, main: &str) -> Result<Recipe> {
     linked.retain(|&path| {
         path == main || !included.contains(kinds::file_name(path)) && !is_elsewhere(path)
     });
+    let is_for_windows = windows::needs_header(tree, files)?;
+    if is_for_windows && let Some(sources) = windows::project_sources(tree, files, main)? {
+        linked.retain(|path| sources.contains(&kinds::file_name(path).to_lowercase()));
+    }
     let headers = tree.paths().filter(|path| kinds::is_c_header(path));
     let headers: Vec<&str> = headers.filter(|path| !is_elsewhere(path)).collect();
     let mut folders: BTreeSet<&str> = headers.iter().map(|path| kinds::folder(path)).collect();
@@ -137,6 +142,10 @@ fn plain(tree: &FileTree, files: &LocalFiles, main: &str) -> Result<Recipe> {
         true => "c++ -O2 -pthread -std=gnu++2a",
         false => "cc -O2 -pthread",
     };
-    let words = search.chain(linked.into_iter().map(local));
+    let flags = windows::FLAGS.into_iter().filter(|_| is_for_windows);
+    let words = flags
+        .map(String::from)
+        .chain(search)
+        .chain(linked.into_iter().map(local));
     compiled(compiler, words.chain(["-lm".to_owned()]))
 }

@@ -45,6 +45,7 @@ impl BrainCollector<'_> {
         }
         let packed = (packer.ship_classes(command))
             .and_then(|()| packer.command(command, PathScope::Beside, ""))
+            .and_then(|words| packer.supply_windows_calls(&words).map(|()| words))
             .and_then(|words| packer.finish(words, description))
             .map_err(|error| refusal(error, &command.place))?;
         if let (Some((_, place)), Source::Program(program)) = (&description.build, &packed.source)
