@@ -8,6 +8,7 @@ conda=${2:?name the folder for the conda-forge packages}
 packages=(
   ethereal-chess fairy-stockfish fairymax gnuchess-book gnugo grhino hoichess phalanx stockfish
   cmake default-jdk-headless g++ ghc git lua5.4 make nodejs perl ruby
+  gcc-mingw-w64-x86-64-win32 wine wine64
   chromium
   iproute2 mount util-linux
   munge slurm-client slurmctld slurmd

@@ -1,6 +1,8 @@
 //! Asks a coordinator whether it would take a tournament.
 
 use matchfarm_client::error::bad_input;
+use matchfarm_client::output;
+use matchfarm_core::extras::Extras;
 use matchfarm_proto::v1::{self, PreviewTournamentRequest};
 
 use super::{Need, with_client};
@@ -9,7 +11,17 @@ use crate::{Global, exit};
 /// Previews the tournament, so that a refusal comes before any file is uploaded or a data folder is
 /// created.
 pub fn check(global: &Global, tournament: &v1::Tournament) -> anyhow::Result<()> {
+    // A class has `hold_cores` by default, and an older coordinator could always play one.
+    let only_holds_cores = || {
+        let mut extras = tournament.extras.clone().unwrap_or_default();
+        extras.hold_cores = false;
+        Extras::try_from(extras).is_ok_and(|rest| rest.is_empty())
+    };
     match is_too_old(global, tournament)? {
+        true if only_holds_cores() => {
+            output::warn("the coordinator is too old to have brains held to their cores");
+            Ok(())
+        }
         true => Err(bad_input(
             "the coordinator is too old for some of these settings; upgrade it",
         )),

@@ -37,6 +37,9 @@ pub struct BrainFlags {
     /// The most memory that the brain may use
     #[arg(long, value_name = "SIZE", value_parser = parse_size)]
     memory: Option<u64>,
+    /// How many cores the brain uses [default: its Threads option, or 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=4096))]
+    threads: Option<u32>,
     /// An engine option; may be repeated
     #[arg(long = "option", value_name = "NAME=VALUE")]
     options: Vec<String>,
@@ -124,6 +127,7 @@ impl BrainFlags {
         for typed in typed {
             let mut own = review_one_brain(typed, options)?;
             let (mut brain, files) = self.course.one_brain(typed, game, self.protocol, options)?;
+            brain.threads = self.threads.unwrap_or(brain.threads);
             brain.line_ending = self.line_ending.or(brain.line_ending);
             protocols::admit(&brain, game, conditions, has_opening).map_err(bad_input)?;
             own.extend(self.without_effect(&brain, game, conditions));

@@ -26,6 +26,10 @@ pub struct Extras {
     pub scale_nps: Option<u64>,
     /// Keep each move's principal variation.
     pub keep_pv: bool,
+    /// Hold every program to its declared cores. An entrant's upload is held anyway.
+    pub hold_cores: bool,
+    /// The bytes that a Gomocup brain may keep in the folder of `INFO folder`.
+    pub lasting_folder: Option<u64>,
     /// The games of a match that share an opening. `None` is 2 if the sides alternate, or else 1.
     pub repeat: Option<u32>,
     /// The matches of a table get different openings.
@@ -197,6 +201,8 @@ impl Extras {
             != Self {
                 level,
                 coursework: self.coursework.clone(),
+                // Older workers played classes, and still may. The standings warn of their games.
+                hold_cores: self.hold_cores,
                 repeat: self.repeat,
                 own_openings: self.own_openings,
                 open: self.open,

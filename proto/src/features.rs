@@ -28,6 +28,8 @@ pub enum Feature {
     Runtimes,
     /// Checks options against the engine's declarations, and reports what it finds.
     Notices,
+    /// Holds brains to their declared cores.
+    HeldCores,
     /// Applies a margin or start-up allowance that is amended during a tournament.
     Amendments,
     /// Plays the games of referee programs, and others that have no two sides. A worker without it

@@ -54,6 +54,7 @@ pub(super) fn of_tournament(tournament: &Tournament, extras: &Extras, book: Keys
     let deadline = extras
         .deadline
         .and_then(|it| jiff::Timestamp::from_millisecond(it).ok());
+    let may_grow = formats::is_league(&tournament.format);
     let (format, alternate) = (&tournament.format, tournament.alternate);
     keys(json!({
         "name": tournament.name,
@@ -88,6 +89,8 @@ pub(super) fn of_tournament(tournament: &Tournament, extras: &Extras, book: Keys
         "requirements": packages.map(Packages::pins),
         "python": packages.map(Packages::pythons),
         "scale_nps": extras.scale_nps,
+        "hold_cores": (extras.hold_cores || may_grow).then_some(extras.hold_cores),
+        "lasting_folder": extras.lasting_folder.map(exact_size),
         "keep_pv": extras.keep_pv.then_some(true),
         "open": extras.open.then_some(true),
         "deadline": deadline.map(|it| it.to_string()),

@@ -22,7 +22,7 @@ use super::game::GameSetting;
 use super::ineffective::EffectCheck;
 use super::openings::{BookShape, BookSource, OpeningSource};
 use super::tuning::TuningDraft;
-use super::{Loaded, PackedTournament, foreign, scaled_clocks, searches, self_play};
+use super::{Loaded, PackedTournament, foreign, resources, scaled_clocks, searches, self_play};
 use crate::error::{self, why_missing};
 use crate::settings::{Place, Setting};
 use crate::submission::describe::Description;
@@ -254,6 +254,15 @@ impl TournamentDraft {
         let (has_board, freezes) = (game.referee().is_none(), self.tournament.conditions.freeze);
         let checked = self.extras.check_searches(has_board, freezes);
         checked.map_err(|why| self.whole.error(why))?;
+        let has_class = described.iter().any(|(it, _)| it.directory.is_some());
+        let holding = (has_class, self.places.contains_key("hold_cores"));
+        resources::settle(
+            &self.tournament,
+            &*game,
+            holding,
+            &mut self.extras,
+            diagnostics,
+        );
         let all_ponder = self.every_brain.extras.ponder;
         let warnings = searches::settle(&self.tournament, &*game, all_ponder, &mut self.extras);
         (warnings.into_iter()).for_each(|warning| diagnostics.warn(warning));

@@ -12,6 +12,7 @@ mod ineffective;
 mod keys;
 mod openings;
 mod operands;
+mod resources;
 mod scaled_clocks;
 mod searches;
 mod self_play;

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use matchfarm_core::brains::brain::{Brain, ProtocolKind, Source};
+use matchfarm_core::extras::Extras;
 use matchfarm_core::input::list::named;
 use matchfarm_core::referee::played::Reason;
 use matchfarm_core::rules::capabilities::Dialect;
@@ -32,7 +33,7 @@ impl AffectedGames {
 /// older matchfarm, which". `None` if it makes no difference to this brain.
 fn affected_games(
     feature: Feature,
-    tournament: &Tournament,
+    (tournament, extras): (&Tournament, &Extras),
     brain: &Brain,
 ) -> Option<(AffectedGames, &'static str)> {
     use {AffectedGames::*, ProtocolKind::*, Reason::*};
@@ -88,6 +89,9 @@ fn affected_games(
             AnyGame,
             "does not report options that an engine does not accept",
         ),
+        (Feature::HeldCores, _) if is_program && extras.hold_cores => {
+            (AnyGame, "lets a brain use more cores than it declared")
+        }
         _ => return None,
     })
 }
@@ -100,8 +104,11 @@ pub(super) fn warnings(store: &Store, loaded: &LoadedTournament) -> Result<Vec<S
         let mut faults = Vec::new();
         for feature in Feature::lacking(&worker.features) {
             let fault = |&Participation { brain, forfeit }| {
-                let (games, fault) =
-                    affected_games(feature, tournament, &loaded.entrant(brain).brain)?;
+                let (games, fault) = affected_games(
+                    feature,
+                    (tournament, &loaded.header.extras),
+                    &loaded.entrant(brain).brain,
+                )?;
                 games.covers(forfeit).then_some(fault)
             };
             let distinct: BTreeSet<_> = worker.participations.iter().filter_map(fault).collect();

@@ -43,4 +43,10 @@ pub trait Wire {
     fn is_waiting_for_input(&mut self) -> bool {
         false
     }
+
+    /// Whether the brain is running or waiting for a core. False where that cannot be seen.
+    #[doc(hidden)]
+    fn is_computing(&mut self) -> bool {
+        false
+    }
 }

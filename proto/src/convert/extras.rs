@@ -19,6 +19,8 @@ impl From<&Extras> for v1::Extras {
             open: extras.open,
             deadline_ms: extras.deadline,
             upload_protocol: extras.uploads.protocol.map(|it| it.to_string()),
+            hold_cores: extras.hold_cores,
+            lasting_folder_bytes: extras.lasting_folder,
             coursework: (!extras.coursework.is_empty()).then(|| (&extras.coursework).into()),
             pseudonyms: extras.pseudonyms,
             refuses_dial_in: extras.refuses_dial_in,
@@ -51,6 +53,8 @@ impl TryFrom<v1::Extras> for Extras {
             .upload_protocol
             .map(|it| super::word(&it, "protocol"));
         extras.uploads.protocol = protocol.transpose()?;
+        extras.hold_cores = message.hold_cores;
+        extras.lasting_folder = message.lasting_folder_bytes;
         extras.coursework = message.coursework.unwrap_or_default().try_into()?;
         extras.pseudonyms = message.pseudonyms;
         extras.refuses_dial_in = message.refuses_dial_in;

@@ -4,7 +4,7 @@ use std::thread::sleep;
 use std::time::Duration;
 
 use rustix::process::kill_process;
-use rustix::thread::{CpuSet, sched_getcpu, sched_setaffinity};
+use rustix::thread::sched_getcpu;
 
 use super::*;
 use crate::harness::{Process, Signal, wait_until};
@@ -127,19 +127,6 @@ fn a_suspended_builtin_brain_plays_the_same_moves_without_a_forfeit() {
         Vec::from_iter(games(&lab).iter().map(|game| game["moves"].clone()))
     };
     assert_eq!(play(true), play(false));
-}
-
-/// Starts a command pinned to one core. It gets its own session, so that the kernel shares the core
-/// evenly among such commands.
-fn start_on(core: usize, mut command: Command) -> Process {
-    let mut cores = CpuSet::new();
-    cores.set(core);
-    let pin = move || {
-        rustix::process::setsid()?;
-        Ok(sched_setaffinity(None, &cores)?)
-    };
-    // SAFETY: the closure makes two system calls, and neither allocates nor takes a lock.
-    Process::start(unsafe { command.pre_exec(pin) }, "")
 }
 
 /// The `run` command for a game with 300 ms a move. `how` has the arguments of `actor.c` that say

@@ -3,7 +3,9 @@
 //! `programs/` has the sources of the brains that these tests compile.
 
 mod clock;
+mod cores;
 mod faults;
+mod gomocup;
 mod graphics;
 mod languages;
 mod limits;
@@ -18,10 +20,11 @@ use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
+use rustix::thread::{CpuSet, sched_setaffinity};
 use serde_json::Value;
 use walkdir::WalkDir;
 
-use crate::harness::{Lab, MATCHFARM, items, wait_for};
+use crate::harness::{Lab, MATCHFARM, Process, items, wait_for};
 
 /// A `run` with time limits that even a loaded machine stays within, for tests that are not about
 /// time.
@@ -183,4 +186,17 @@ fn shell_with_own_mounts(lab: &Lab, line: &str) -> Command {
     let mut shell = lab.program("unshare");
     shell.args(["--mount", "/bin/sh", "-c", line, MATCHFARM]);
     shell
+}
+
+/// Starts a command pinned to one core. It gets its own session, so that the kernel shares the core
+/// evenly among such commands.
+fn start_on(core: usize, mut command: Command) -> Process {
+    let mut cores = CpuSet::new();
+    cores.set(core);
+    let pin = move || {
+        rustix::process::setsid()?;
+        Ok(sched_setaffinity(None, &cores)?)
+    };
+    // SAFETY: the closure makes two system calls, and neither allocates nor takes a lock.
+    Process::start(unsafe { command.pre_exec(pin) }, "")
 }

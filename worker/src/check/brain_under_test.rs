@@ -51,6 +51,7 @@ impl Player for BrainUnderTest {
     }
 
     fn game_over(&mut self, side: Side, verdict: Verdict) {
+        self.player.usage();
         self.player.game_over(side, verdict);
     }
 

@@ -134,7 +134,11 @@ impl Checker<'_> {
     fn note(&mut self, step: Step) -> bool {
         // Notices are kept after a process has ended, and may explain why it failed.
         let player = &self.tested.player;
-        for warning in player.warnings().iter().chain(&player.engine_notices()) {
+        let notices = player.engine_notices();
+        for warning in (player.warnings().iter())
+            .chain(&notices)
+            .chain(&player.cpu_notice())
+        {
             if !self.warnings.contains(warning) {
                 self.warnings.push(warning.clone());
             }

@@ -13,6 +13,19 @@ pub(crate) struct GameTrees {
     pub opponents: Vec<TreeHandle>,
 }
 
+/// Whose use of the processor is set against a brain's waiting.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(super) enum Scope {
+    /// Its own and its opponents'. What remains is the machine's fault.
+    Game,
+    /// Only its own.
+    Brain,
+}
+
+impl Scope {
+    pub(super) const BOTH: [Self; 2] = [Self::Game, Self::Brain];
+}
+
 impl Load {
     pub(crate) fn measure(trees: &GameTrees) -> Self {
         let mut load = Self::default();
@@ -31,12 +44,17 @@ impl Load {
         self.other_threads.extend(living);
     }
 
-    /// The processor time that the game's processes have used since `earlier`.
-    pub(crate) fn used_since(&self, earlier: &Self) -> Duration {
-        let own = changes(&self.own_threads, &earlier.own_threads);
-        let others = changes(&self.other_threads, &earlier.other_threads);
-        let by_threads: Duration = own.chain(others).map(|change| change.ran).sum();
-        by_threads.max(self.cpu.saturating_sub(earlier.cpu))
+    /// The processor time that the processes in `scope` have used since `earlier`.
+    pub(super) fn used_since(&self, earlier: &Self, scope: Scope) -> Duration {
+        let ran = |now, earlier| changes(now, earlier).map(|it| it.ran).sum::<Duration>();
+        let own = ran(&self.own_threads, &earlier.own_threads);
+        match scope {
+            Scope::Brain => own.max(self.own_cpu.saturating_sub(earlier.own_cpu)),
+            Scope::Game => {
+                let by_threads = own + ran(&self.other_threads, &earlier.other_threads);
+                by_threads.max(self.cpu.saturating_sub(earlier.cpu))
+            }
+        }
     }
 
     /// How long the brain has been starved since `earlier`: ready to run, but waiting for programs
@@ -87,6 +105,21 @@ mod tests {
     }
 
     #[test]
+    fn an_opponent_starves_a_brain_but_its_own_threads_do_not() {
+        let shared = [(250, 750); 4];
+        for (own, expected) in [(1, 750), (2, 500), (4, 0)] {
+            let load = Load {
+                own_threads: threads(&shared[..own]),
+                other_threads: threads(&shared[own..]),
+                ..Load::default()
+            };
+            let start = Load::default();
+            let starved = load.starved_since(&start, load.used_since(&start, Scope::Brain), 1);
+            assert_eq!(starved, Duration::from_millis(expected), "{own}");
+        }
+    }
+
+    #[test]
     fn only_other_programs_starve_a_brain() {
         let shared = [(250, 750); 4];
         let none = &[][..];
@@ -107,7 +140,7 @@ mod tests {
                 ..Load::default()
             };
             let starved_since =
-                |earlier| load.starved_since(earlier, load.used_since(earlier), cores);
+                |earlier| load.starved_since(earlier, load.used_since(earlier, Scope::Game), cores);
             let start = Load::default();
             assert_eq!(
                 starved_since(&start),

@@ -6,9 +6,9 @@
 
 use std::time::{Duration, Instant};
 
-use super::load::GameTrees;
+use super::load::{GameTrees, Scope};
 use super::sampling::{self, Samples, TICK};
-use crate::os::{self, Load, thread_cpu};
+use crate::os::{self, Load, PageFaults, thread_cpu};
 
 /// Until sampling begins, the pause between measurements doubles from this up to `LONGEST_PAUSE`.
 const FIRST_PAUSE: Duration = Duration::from_millis(15);
@@ -23,10 +23,10 @@ pub(super) struct LoadMonitor {
     latest: Load,
     measured: Instant,
     pause: Duration,
-    /// The page faults of the game's processes that were seen and have ended since.
-    ended_faults: u64,
+    /// For each [`Scope`], the page faults of the processes that were seen and have ended since.
+    ended_faults: [u64; 2],
     /// For how long those processes could have run after their counters were last read.
-    ended_unseen: Duration,
+    ended_unseen: [Duration; 2],
     sampling: Option<Sampling>,
     /// Whether sampling has found clearly more starvation than the counters did.
     pub has_needed_samples: bool,
@@ -34,9 +34,9 @@ pub(super) struct LoadMonitor {
 
 struct Sampling {
     samples: Samples,
-    /// The game's processor time, and the brain's starvation, before the first sample.
-    used_before: Duration,
-    starved_before: Duration,
+    /// For each [`Scope`], its processor time and the brain's starvation before the first sample.
+    used_before: [Duration; 2],
+    starved_before: [Duration; 2],
 }
 
 impl LoadMonitor {
@@ -49,13 +49,13 @@ impl LoadMonitor {
             first,
             measured: now,
             pause: FIRST_PAUSE,
-            ended_faults: 0,
-            ended_unseen: Duration::ZERO,
+            ended_faults: [0; 2],
+            ended_unseen: [Duration::ZERO; 2],
             sampling: None,
             has_needed_samples: false,
         };
         if with_samples {
-            monitor.begin_sampling(Duration::ZERO);
+            monitor.begin_sampling([Duration::ZERO; 2]);
             monitor.pause = sampling::INTERVAL;
         }
         monitor
@@ -78,8 +78,10 @@ impl LoadMonitor {
         let gap = self.measured - before;
         for (process, faults) in &earlier.processes {
             if !self.latest.processes.contains_key(process) {
-                self.ended_faults += faults.own.max(1);
-                self.ended_unseen += gap + TICK;
+                for scope in Scope::BOTH.into_iter().filter(|&it| is_in(it, faults)) {
+                    self.ended_faults[scope as usize] += faults.own.max(1);
+                    self.ended_unseen[scope as usize] += gap + TICK;
+                }
             }
         }
         self.latest.remember(earlier);
@@ -88,7 +90,7 @@ impl LoadMonitor {
             let runnable: Vec<_> = self.latest.runnable.values().copied().collect();
             sampling.samples.add(gap, &runnable, own_core);
         } else if self.has_unexplained_shortfall(cores) {
-            self.begin_sampling(self.counted(cores));
+            self.begin_sampling(Scope::BOTH.map(|scope| self.counted(cores, scope)));
         }
         let pause = match self.sampling {
             // The times are random, so that the samples cannot fall into step with a cycle in the
@@ -103,16 +105,17 @@ impl LoadMonitor {
     /// time that has passed.
     fn has_unexplained_shortfall(&self, cores: usize) -> bool {
         let wanted_cores = self.latest.runnable.len().min(cores) as u32;
-        let used = self.latest.used_since(&self.first);
+        let used = self.latest.used_since(&self.first, Scope::Brain);
+        let counted = self.counted(cores, Scope::Brain);
         let ran = used.checked_div(wanted_cores);
         let elapsed = self.measured - self.began;
-        ran.is_some_and(|ran| ran + self.counted(cores) + TICK / 2 < elapsed - elapsed / 10)
+        ran.is_some_and(|ran| ran + counted + TICK / 2 < elapsed - elapsed / 10)
     }
 
-    fn begin_sampling(&mut self, starved_before: Duration) {
+    fn begin_sampling(&mut self, starved_before: [Duration; 2]) {
         self.sampling = Some(Sampling {
             samples: Samples::new(self.latest.runnable.len(), os::idle_times()),
-            used_before: self.latest.used_since(&self.first),
+            used_before: Scope::BOTH.map(|scope| self.latest.used_since(&self.first, scope)),
             starved_before,
         });
     }
@@ -134,41 +137,51 @@ impl LoadMonitor {
         }
     }
 
-    /// The most processor time that the game may have used.
-    pub(super) fn used(&self) -> Duration {
+    /// The most processor time that the processes in `scope` may have used.
+    pub(super) fn used(&self, scope: Scope) -> Duration {
         let reaped = |load: &Load, process| Some(load.processes.get(process)?.children);
-        let have_reaped = (self.latest.processes.keys())
-            .filter(|&it| reaped(&self.latest, it) > reaped(&self.first, it).or(Some(0)));
+        let have_reaped = (self.latest.processes.iter())
+            .filter(|(_, faults)| is_in(scope, faults))
+            .filter(|&(it, _)| reaped(&self.latest, it) > reaped(&self.first, it).or(Some(0)));
         let rounding = TICK * have_reaped.count() as u32;
         // A parent that waits for a child inherits the child's processor time and page faults. If
         // the ended processes' faults are missing from their parents, then so is their time. That
         // happens when a parent ignores SIGCHLD.
         let [before, now] = [&self.first, &self.latest].map(|load| {
-            let inherited = load.processes.values().map(|it| it.children);
-            inherited.sum::<u64>()
+            let inherited = load.processes.values().filter(|it| is_in(scope, it));
+            inherited.map(|it| it.children).sum::<u64>()
         });
-        let unrecorded = match 2 * now.saturating_sub(before) < self.ended_faults {
-            true => self.ended_unseen,
+        let unrecorded = match 2 * now.saturating_sub(before) < self.ended_faults[scope as usize] {
+            true => self.ended_unseen[scope as usize],
             false => Duration::ZERO,
         };
-        self.latest.used_since(&self.first) + rounding + unrecorded
+        self.latest.used_since(&self.first, scope) + rounding + unrecorded
     }
 
     /// The starvation that the counters show, without sampling.
-    fn counted(&self, cores: usize) -> Duration {
-        self.latest.starved_since(&self.first, self.used(), cores)
+    fn counted(&self, cores: usize, scope: Scope) -> Duration {
+        self.latest
+            .starved_since(&self.first, self.used(scope), cores)
     }
 
-    /// For how long a brain that is entitled to `cores` has waited for other programs.
-    pub(super) fn starved(&mut self, cores: usize) -> Duration {
-        let counted = self.counted(cores);
+    /// For how long a brain that is entitled to `cores` has waited for programs outside each
+    /// [`Scope`].
+    pub(super) fn starved(&mut self, cores: usize) -> [Duration; 2] {
+        let counted = Scope::BOTH.map(|scope| self.counted(cores, scope));
         let Some(sampling) = &self.sampling else {
             return counted;
         };
-        let used = self.used().saturating_sub(sampling.used_before);
-        let sampled = (sampling.samples).starved(used, cores, &os::idle_times());
-        let sampled = sampling.starved_before + sampled;
-        self.has_needed_samples = sampled > counted + counted / 4;
-        counted.max(sampled)
+        let idle_times = os::idle_times();
+        let sampled = Scope::BOTH.map(|scope| {
+            let used = (self.used(scope)).saturating_sub(sampling.used_before[scope as usize]);
+            let sampled = sampling.samples.starved(used, cores, &idle_times);
+            sampling.starved_before[scope as usize] + sampled
+        });
+        self.has_needed_samples = (0..2).any(|it| sampled[it] > counted[it] + counted[it] / 4);
+        [0, 1].map(|scope| counted[scope].max(sampled[scope]))
     }
+}
+
+fn is_in(scope: Scope, process: &PageFaults) -> bool {
+    scope == Scope::Game || process.is_brains
 }

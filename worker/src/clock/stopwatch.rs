@@ -4,11 +4,14 @@
 //! lateness cannot be compared with the machine's delay. The clock is therefore set back by that
 //! delay, and the wait goes on. If the answer now comes in time, the machine was to blame and the
 //! game is void. Otherwise the brain has lost on time.
+//!
+//! Time that other brains took is treated differently. It is never charged, and the game goes on,
+//! since a brain could otherwise have games played again until their tournament paused.
 
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use std::time::{Duration, Instant};
 
-use super::load::GameTrees;
+use super::load::{GameTrees, Scope};
 use super::load_monitor::LoadMonitor;
 use super::relay_delay::RelayDelay;
 use super::sampling;
@@ -55,6 +58,10 @@ struct State {
     /// The brain's last long wait needed sampling, so the next one is sampled from its start.
     needs_samples: bool,
     wait: Option<Wait>,
+    /// What other brains took from it in the last wait.
+    taken: Duration,
+    /// The length of all the waits in this game.
+    on_move: Duration,
 }
 
 /// One wait for a brain. Its times are real ones, which are never set back.
@@ -79,6 +86,12 @@ struct Wait {
     unattended: Duration,
     /// Time in which this thread neither ran, slept nor queued for a core.
     suspended: Duration,
+    /// How long the wait had lasted when `monitor` began.
+    before_monitor: Duration,
+    /// The time that other brains took from it.
+    taken: Duration,
+    /// Another brain was seen to take much, so every delay of this wait is put down to that.
+    has_met_hog: bool,
 }
 
 impl Wait {
@@ -103,6 +116,8 @@ impl Stopwatch {
             queue_reading: (Duration::ZERO, os::thread_queued()),
             needs_samples: false,
             wait: None,
+            taken: Duration::ZERO,
+            on_move: Duration::ZERO,
         })))
     }
 
@@ -115,7 +130,7 @@ impl Stopwatch {
         self.state().trees.own.clone()
     }
 
-    /// Names the other brains in the game. Load from them never excuses this brain.
+    /// Names the other brains in the game. Load from them never voids it.
     pub(crate) fn set_opponents(&self, opponents: Vec<TreeHandle>) {
         self.state().trees.opponents = opponents;
     }
@@ -127,7 +142,18 @@ impl Stopwatch {
 
     /// Forgets the delays of the last game.
     pub(crate) fn new_game(&self) {
-        self.state().carried = Duration::ZERO;
+        let mut state = self.state();
+        (state.carried, state.on_move) = (Duration::ZERO, Duration::ZERO);
+    }
+
+    /// For how long the brain has been waited for in this game, its start included.
+    pub(crate) fn on_move(&self) -> Duration {
+        self.state().on_move
+    }
+
+    /// The part of the last wait that must not be charged, because other brains took it.
+    pub(crate) fn taken(&self) -> Duration {
+        self.state().taken
     }
 
     /// Call this when another thread used the stopwatch last, since queueing is counted by thread.
@@ -167,6 +193,7 @@ impl Stopwatch {
     /// delays are remembered for the rest of the game.
     pub(crate) fn end(&self, carry: bool) -> Duration {
         let mut state = self.state();
+        state.taken = Duration::ZERO;
         let Some(mut wait) = state.wait.take() else {
             return Duration::ZERO;
         };
@@ -179,6 +206,10 @@ impl Stopwatch {
         if let Some(monitor) = &wait.monitor {
             state.needs_samples = monitor.has_needed_samples;
         }
+        state.on_move += wait.seen - wait.start;
+        if !wait.set_back.is_zero() || wait.taken >= WORTH_CARRYING {
+            state.taken = wait.taken;
+        }
         wait.set_back
     }
 
@@ -188,12 +219,15 @@ impl Stopwatch {
 
     /// How long the caller may sleep at the time `now`, when it is waiting until `deadline`.
     pub(crate) fn slice(&self, now: Duration, deadline: Duration) -> Duration {
-        let mut longest = self.state().wait.as_ref().map_or(SLICE, |wait| {
+        let state = self.state();
+        let mut longest = state.wait.as_ref().map_or(SLICE, |wait| {
             let until_next = wait.monitor.as_deref().map(LoadMonitor::until_next);
             until_next.unwrap_or(wait.unmeasured).clamp(NOISE, SLICE)
         });
-        // A pinned game wakes sooner, so that it notices a slow move and unpins.
-        if os::is_pinned() {
+        // A pinned game wakes sooner, so that it notices a slow move and unpins. So does one in
+        // which an opponent must then be suspended.
+        let may_interrupt = || state.trees.opponents.iter().any(TreeHandle::may_interrupt);
+        if os::is_pinned() || state.wait.is_some() && may_interrupt() {
             longest = longest.min(os::QUICK_READ_TIMEOUT);
         }
         deadline.saturating_sub(now).min(longest)
@@ -230,6 +264,9 @@ impl Stopwatch {
             }
             if real - wait.start > SLOW_MOVE {
                 os::unpin();
+            }
+            if real - wait.start >= os::QUICK_READ_TIMEOUT {
+                state.trees.opponents.iter().for_each(TreeHandle::interrupt);
             }
             wait.seen = real;
             state.review(&mut wait, real, found_work);
@@ -282,7 +319,8 @@ impl State {
         let waited = real - wait.start;
         let is_overdue = waited.saturating_sub(wait.set_back) >= wait.allowance;
         if is_overdue && real >= wait.reviewed + NOISE {
-            let excuse = (wait.carried + self.delay(wait, true)).min(waited);
+            let delay = self.delay(wait, true);
+            let excuse = (wait.carried + delay + wait.taken).min(waited);
             self.set_back_by(wait, excuse);
             wait.reviewed = self.epoch.elapsed();
             wait.seen = wait.reviewed;
@@ -293,6 +331,7 @@ impl State {
         let is_due = |after| waited >= after && (!found_work || is_builtin || waited >= 2 * after);
         match (&mut wait.monitor, self.runs_on) {
             (None, _) if is_due(wait.unmeasured) => {
+                wait.before_monitor = waited;
                 wait.monitor = Some(LoadMonitor::begin(&self.trees, self.needs_samples).into());
             }
             (Some(monitor), RunsOn::Processes { cores }) if monitor.is_due(found_work) => {
@@ -303,18 +342,41 @@ impl State {
         }
     }
 
-    /// The time that the worker or other programs have taken from the brain during `wait`.
+    /// The time that the worker or other programs have taken from the brain during `wait`. What
+    /// other brains have taken goes into `wait.taken` instead.
     fn delay(&self, wait: &mut Wait, is_waiting: bool) -> Duration {
+        let (by_machine, by_opponents) = self.measure_delays(wait, is_waiting);
+        let waited = wait.seen - wait.start;
+        let is_much = |delay: Duration| delay > NOISE.max(waited / 10);
+        wait.has_met_hog = wait.has_met_hog
+            || is_much(by_opponents)
+            || by_machine > NOISE && os::is_any_hogging(&self.trees.own);
+        let (by_machine, taken) = match wait.has_met_hog {
+            // It was probably starved before anything was measured, too.
+            true if is_much(by_opponents + by_machine) => (
+                Duration::ZERO,
+                by_opponents + by_machine + wait.before_monitor,
+            ),
+            true => (Duration::ZERO, by_opponents + by_machine),
+            false => (by_machine, by_opponents),
+        };
+        wait.taken = wait.taken.max(taken).min(waited);
+        by_machine
+    }
+
+    /// What the machine has taken from the brain during `wait`, and what its opponents have.
+    fn measure_delays(&self, wait: &mut Wait, is_waiting: bool) -> (Duration, Duration) {
         let monitor = wait.monitor.as_mut();
         match self.runs_on {
             RunsOn::ThisThread => {
                 let thought = thread_cpu().saturating_sub(wait.cpu);
                 let opponent = monitor.map(|monitor| {
                     monitor.measure(&self.trees, 1);
-                    monitor.used()
+                    monitor.used(Scope::Game)
                 });
-                let not_the_machines = thought + opponent.unwrap_or_default().min(self.queued());
-                (wait.seen - wait.start).saturating_sub(not_the_machines)
+                let lost = (wait.seen - wait.start).saturating_sub(thought);
+                let by_opponents = opponent.unwrap_or_default().min(self.queued()).min(lost);
+                (lost - by_opponents, by_opponents)
             }
             RunsOn::Processes { cores } => {
                 let starved = monitor.map(|monitor| {
@@ -324,10 +386,12 @@ impl State {
                     }
                     monitor.starved(cores)
                 });
+                let [by_machine, by_all] = starved.unwrap_or_default();
                 let relayed = (self.relay.upgrade())
                     .map(|relay| relay.longest(self.epoch + wait.start, Instant::now()));
                 let kept_waiting = wait.unattended.max(wait.suspended);
-                kept_waiting.max(relayed.unwrap_or_default()) + starved.unwrap_or_default()
+                let by_worker = kept_waiting.max(relayed.unwrap_or_default());
+                (by_worker + by_machine, by_all.saturating_sub(by_machine))
             }
         }
     }

@@ -27,6 +27,16 @@ pub(crate) struct Launch {
     pub role: Role,
     /// The memory cap in bytes, for the program and its descendants together.
     pub memory: u64,
+    pub cores: CoreShare,
+}
+
+/// A program's part of the processor.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub(crate) struct CoreShare {
+    /// How many busy threads it has declared. 0 for a program that is no brain.
+    pub threads: usize,
+    /// The cores to which it is held. Empty if it may use any.
+    pub held_to: Vec<usize>,
 }
 
 /// Decides which of a program's outputs go to its log. Standard error always does.

@@ -20,6 +20,8 @@ pub(crate) struct Load {
     /// Their processor time. It includes threads that have ended, and children that were waited
     /// for.
     pub cpu: Duration,
+    /// The part of it that is the brain's and its supervisor's.
+    pub own_cpu: Duration,
 }
 
 /// A process's page faults, which reveal whether the time of its ended children was counted.
@@ -28,6 +30,8 @@ pub(crate) struct PageFaults {
     pub own: u64,
     /// Those of the children that it has waited for.
     pub children: u64,
+    /// The process is the brain's or its supervisor, and not an opponent's.
+    pub is_brains: bool,
 }
 
 /// The scheduler's totals for one thread since it began.

@@ -20,8 +20,10 @@ use self::linux as system;
 compile_error!("the worker runs only on Linux");
 
 // Plain data, which is the same on every system.
-pub(crate) use self::launch::{Launch, MAX_PROCESSES, MAX_THREADS, Role, StartError, Termination};
-pub(crate) use self::load::{Load, ThreadTimes};
+pub(crate) use self::launch::{
+    CoreShare, Launch, MAX_PROCESSES, MAX_THREADS, Role, StartError, Termination,
+};
+pub(crate) use self::load::{Load, PageFaults, ThreadTimes};
 pub use self::sandbox_policy::SandboxMode;
 pub(crate) use self::sandbox_policy::SandboxNeeds;
 
@@ -44,6 +46,10 @@ pub use self::system::stream::socket_pair;
 // Keeping a game on one core.
 pub(crate) use self::system::process_tree::affinity::{is_pinned, is_pinned_with, pin, unpin};
 
+// Holding a brain to its cores, and finding one that takes more.
+pub(crate) use self::system::process_tree::affinity::CoreClaim;
+pub(crate) use self::system::process_tree::hogs::is_any_hogging;
+
 // Clocks, and the processor time that programs get.
 pub(crate) use self::system::clocks::{add_load, current_core, idle_times};
 pub(crate) use self::system::clocks::{thread_cpu, thread_queued, uptime};
@@ -52,6 +58,9 @@ pub(crate) use self::system::clocks::{thread_cpu, thread_queued, uptime};
 pub(crate) use self::system::machine::{HOME_VARIABLE, PROGRAM_FOLDERS, SHELL, TEMP_VARIABLE};
 pub use self::system::machine::{cores, raise_descriptor_limit, soften_ulimits, ulimits_in_force};
 pub(crate) use self::system::machine::{is_exhaustion, memory, platform, ulimit_behind};
+
+// Preparing a prefix for Windows programs.
+pub(crate) use self::system::wine::WineInstallation;
 
 // Permissions, links and disks. Locking files needs nothing here, since `std` has it.
 pub(crate) use self::system::files;

@@ -28,4 +28,6 @@ pub(crate) struct SandboxNeeds {
     pub packages: Vec<PathBuf>,
     /// The course's packages. It may read them, though they are in the cache.
     pub installed: Option<PathBuf>,
+    /// Whether it must stay on the cores on which it is started.
+    pub is_held: bool,
 }

@@ -5,8 +5,10 @@
 //! poll.
 
 mod board;
+mod cpu_account;
 mod genfens;
 mod greeting;
+mod held_cores;
 mod host;
 mod job;
 mod kit_line;

@@ -11,6 +11,7 @@ use matchfarm_core::rules::game::{Game, Side};
 use matchfarm_proto::v1;
 
 use super::board::BoardReferee;
+use super::held_cores::{HeldCores, held_threads};
 use super::host::Host;
 use super::job::{Entrant, Finished, Hold, Job, SeatReport, Task, Voided};
 use super::live::{Capture, Pacing};
@@ -29,6 +30,7 @@ pub struct Slot {
     /// The referee program and the brains of the last game, if it had one.
     refereed: Option<Table>,
     pinning: Pinning,
+    held_cores: HeldCores,
 }
 
 impl Slot {
@@ -39,6 +41,7 @@ impl Slot {
             warm: Vec::new(),
             refereed: None,
             pinning: Pinning::default(),
+            held_cores: HeldCores::default(),
         }
     }
 
@@ -132,10 +135,14 @@ impl Slot {
                 players[played.seat_of(side)].add_details(side, played, &mut details);
             }
         }
+        if played.is_ok() {
+            details.usage = players.iter_mut().map(LocalPlayer::usage).collect();
+        }
         let trees = players.iter().map(LocalPlayer::pinnable).collect();
         let report = |(seat, player): (usize, &mut LocalPlayer)| {
             let forfeit = outcome.as_ref().and_then(|it| it.seats[seat].forfeit);
             let mut report = report_on(&job.seats[seat], player, forfeit);
+            report.notices.extend(player.lasting_notice());
             let threads = job.seats.iter().map(|entrant| entrant.brain.threads);
             report
                 .notices
@@ -167,6 +174,7 @@ impl Slot {
                 let (brain, conditions) = (entrant.brain.clone(), job.conditions.clone());
                 LocalPlayer::new(&self.host, brain, game.clone(), conditions)
                     .in_tournament(&job.tournament)
+                    .with_lasting_folder(job.extras.lasting_folder)
                     .keeping_pv(job.extras.keep_pv)
                     .with_extras(job.extras.of_brain(&entrant.brain.name))
             })
@@ -177,15 +185,27 @@ impl Slot {
             self.stop_brains();
         }
         let trees: Vec<_> = players.iter().map(LocalPlayer::tree).collect();
-        for (seat, player) in players.iter_mut().enumerate() {
+        let cores = self.deal_cores(job);
+        for (seat, (player, cores)) in players.iter_mut().zip(cores).enumerate() {
             let mut opponents = trees.clone();
             opponents.remove(seat);
-            player.join_game(opponents, abort);
+            player.join_game(opponents, cores, abort);
             if let Some(options) = job.tuned.get(seat) {
                 player.tune(options);
             }
         }
         players
+    }
+
+    /// The two sides think in turn, so they share their cores unless one ponders.
+    fn deal_cores(&mut self, job: &Job) -> Vec<Vec<usize>> {
+        let brains = || job.seats.iter().map(|entrant| &entrant.brain);
+        let threads = Vec::from_iter(brains().map(|it| held_threads(it, job.extras.hold_cores)));
+        let most = match brains().any(|it| job.extras.of_brain(&it.name).ponder) {
+            true => self.host.cores_for(job.slots as usize),
+            false => 0,
+        };
+        self.held_cores.deal(&threads, most)
     }
 
     fn take_warm(&mut self, job: &Job, entrant: &Entrant) -> Option<LocalPlayer> {
@@ -206,6 +226,7 @@ impl Slot {
     pub(crate) fn stop_brains(&mut self) {
         os::unpin();
         self.warm.clear();
+        self.held_cores = HeldCores::default();
         self.refereed = None;
     }
 }

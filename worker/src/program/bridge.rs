@@ -48,6 +48,7 @@ impl Bridge {
             folder: std::env::current_dir()?,
             role: Role::Piped,
             memory: os::memory(),
+            cores: os::CoreShare::default(),
         }))
     }
 

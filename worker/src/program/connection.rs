@@ -290,6 +290,10 @@ impl Wire for Connection {
         has_read_all && (self.process.as_ref()).is_some_and(|it| it.tree.is_waiting_for_input())
     }
 
+    fn is_computing(&mut self) -> bool {
+        (self.process.as_ref()).is_some_and(|it| it.tree.is_computing())
+    }
+
     fn send(&mut self, mut bytes: &[u8], deadline: Duration) -> Result<(), WireError> {
         while !bytes.is_empty() {
             match self.transport.stream().write(bytes) {

@@ -46,6 +46,28 @@ pub(crate) fn first_error(log: &str) -> Option<String> {
     error.or_else(|| lines().next_back()).map(excerpt)
 }
 
+/// What to do about a source that needs more of Windows than matchfarm supplies.
+pub(crate) const WINDOWS_ADVICE: &str = "only the Windows calls of Gomocup's templates work here; \
+    leave out the others, or submit a 64-bit .exe, which plays on a worker with --exe-runner wine";
+
+/// Whether a failed `build` lacked a header or a name that Windows has.
+pub(crate) fn lacks_windows(build: &str, error: &str) -> bool {
+    const HEADERS: [&str; 8] = [
+        "windows", "conio", "intrin", "io", "direct", "process", "tchar", "winsock2",
+    ];
+    const UNKNOWN: [&str; 4] = [
+        "not declared",
+        "undeclared",
+        "name a type",
+        "undefined reference",
+    ];
+    let error = error.to_lowercase();
+    HEADERS
+        .iter()
+        .any(|name| error.contains(&format!(" {name}.h: no such")))
+        || build.contains("brain.windows") && UNKNOWN.iter().any(|it| error.contains(it))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

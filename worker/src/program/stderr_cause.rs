@@ -2,7 +2,7 @@
 
 use matchfarm_core::input::list::abridged;
 
-use super::diagnosis::{excerpt, first_error};
+use super::diagnosis::{WINDOWS_ADVICE, excerpt, first_error};
 
 /// How many lines at the end of a log are searched for a well-known cause.
 const LAST_LINES: usize = 5;
@@ -18,6 +18,9 @@ const NO_PACKAGE: &[&str] = &[
     "cannot load such file -- ",
     "Can't locate ",
 ];
+
+/// How the names of Python's modules for Windows begin.
+const WINDOWS_MODULES: [&str; 5] = ["win32", "pywintypes", "msvcrt", "winreg", "winsound"];
 
 const NOT_SHIPPED: &str = "no such file was shipped with the program; one that it opens by itself \
                            must be in the folder or archive that is given as the program";
@@ -96,6 +99,7 @@ fn missing_package(log: &str, is_one_file: bool) -> Option<String> {
         let name = rest.split_whitespace().next()?.trim_matches(['\'', '"']);
         let absent = format!("{} is not installed on this worker", excerpt(name));
         let advice = match is_one_file {
+            _ if WINDOWS_MODULES.iter().any(|it| name.starts_with(it)) => WINDOWS_ADVICE.to_owned(),
             _ if name.starts_with(['.', '/']) => NOT_SHIPPED.to_owned(),
             true => {
                 format!("{absent}; if it is a file of the program's own, ship its whole folder")

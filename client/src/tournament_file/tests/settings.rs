@@ -41,6 +41,8 @@ ponder = false
 keep_pv = true
 open = false
 deadline = "none"
+hold_cores = true
+lasting_folder = "none"
 resign = { moves = 3, score = 600, two_sided = true }
 draw = { after = 34, moves = 8, score = 20 }
 syzygy = "none"
@@ -63,7 +65,7 @@ const EVERY_FLAG: &str = "--name 'Café cup' --game Chess --format gauntlet --ga
     --freeze --resign moves=3,score=600,two-sided=true --draw '{ after = 34, moves = 8, score = 20 }' \
     --seed-ratings sh=1620.5 --syzygy none --protocol UCI --option Zeta=1 --option 'Alpha=a, b' --threads 2 --restart=true \
     --level -1 --scale-nps none --repeat 4 --own-openings --wait 1ms --syzygy-rule none --requirements none \
-    --ponder=false --keep-pv --open=false --deadline none --line_ending crlf sh builtin:random";
+    --ponder=false --keep-pv --hold-cores --lasting-folder none --open=false --deadline none --line_ending crlf sh builtin:random";
 
 #[test]
 fn every_key_is_read_and_its_flag_means_the_same() {

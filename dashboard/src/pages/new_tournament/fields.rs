@@ -73,6 +73,8 @@ pub(crate) const ADVANCED: &[Field] = &[
     field("resign", "Resign rule", Optional("none"), "As in moves=3,score=600."),
     field("draw", "Draw rule", Optional("none"), "As in after=34,moves=8,score=20."),
     field("freeze", "Freeze", Choice("no", &["yes"]), "Suspends the brain that is not on move."),
+    field("hold_cores", "Hold cores", Choice("for a class or a league", &["yes", "no"]), "Keeps each program to its threads."),
+    field("lasting_folder", "Lasting folder", Optional("none"), "What each Gomocup brain may keep between games, as in 20MB."),
     field("ponder", "Ponder", Choice("no", &["yes"]), "UCI and XBoard engines think on the opponent's time."),
     field("keep_pv", "Keep PVs", Choice("no", &["yes"]), "Stores each move's principal variation."),
     field("restart", "Restart", Choice("no", &["yes"]), "A new process for each game."),

@@ -7,10 +7,13 @@
  *   map=MIB   reserves address space           steps=N   sleeps and computes in N steps, by...
  *   thread=1  ...a new thread for each step    child=1   ...a new process for each step
  *   pool=N    ...N processes that take turns   unwaited=1  has the kernel discard ended children
+ *   brood=N   keeps N children spinning, each of which asks for every core and its own session
  *
  * Whatever happens, it is gone after five minutes. */
+#define _GNU_SOURCE
 #include <arpa/inet.h>
 #include <pthread.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -35,6 +38,14 @@ static long setting(const char *name) {
 static void *spin(void *unused) {
     for (;;) {}
     return unused;
+}
+
+static void break_out(void) {
+    cpu_set_t every_core;
+    memset(&every_core, 0xff, sizeof every_core);
+    alarm(LIFE);
+    if (sched_setaffinity(0, sizeof every_core, &every_core) || setsid() < 0) _exit(1);
+    spin(NULL);
 }
 
 static void eat(long mebibytes) {
@@ -121,6 +132,8 @@ int main(int count, char **words) {
     eat(setting("fat"));
     for (long child = 0; child < setting("fork"); child++)
         if (!fork()) return sleep(LIFE);
+    for (long child = 0; child < setting("brood"); child++)
+        if (!fork()) break_out();
     for (long thread = 0; thread < setting("spin"); thread++)
         pthread_create(&(pthread_t){0}, NULL, spin, NULL);
     if (setting("unwaited")) signal(SIGCHLD, SIG_IGN);

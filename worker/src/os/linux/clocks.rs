@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::time::Duration;
 
-use procfs_core::process::Schedstat;
+use procfs_core::process::{Schedstat, Stat};
 use rustix::time::{ClockId, clock_gettime};
 
 use super::process_tree::TreeHandle;
@@ -50,23 +50,36 @@ pub(crate) fn add_load(load: &mut Load, tree: &TreeHandle, is_own: bool) {
     if let Some(supervisor) = tree.supervisor() {
         // The supervisor's second thread is the sandbox's broker. It counts as the brain's, since
         // it works only while the brain waits for it.
-        add_process(load, supervisor, |thread| is_own && thread != supervisor);
-        procfs::visit_descendants(supervisor, |process| add_process(load, process, |_| is_own));
+        add_process(load, supervisor, is_own, Some(supervisor));
+        procfs::visit_descendants(supervisor, |process| {
+            add_process(load, process, is_own, None)
+        });
     }
 }
 
-fn add_process(load: &mut Load, process: u32, is_own: impl Fn(u32) -> bool) {
+/// The thread `except` never counts as the brain's own.
+fn add_process(load: &mut Load, process: u32, is_own: bool, except: Option<u32>) {
     let Some(stat) = procfs::process_stat(process) else {
         return;
     };
-    let children_cpu = from_ticks(stat.cutime.saturating_add(stat.cstime).unsigned_abs());
-    load.cpu += process_cpu(process).unwrap_or_default() + children_cpu;
+    let cpu = process_cpu(process).unwrap_or_default() + children_cpu(&stat);
+    load.cpu += cpu;
+    if is_own {
+        load.own_cpu += cpu;
+    }
     let (own, children) = (stat.minflt, stat.cminflt);
-    load.processes.insert(process, PageFaults { own, children });
+    load.processes.insert(
+        process,
+        PageFaults {
+            own,
+            children,
+            is_brains: is_own,
+        },
+    );
     let mut main_thread = Some(stat);
     for thread in procfs::threads(process) {
         let times = procfs::schedstat(thread).map(|it| (thread, thread_times(it)));
-        if !is_own(thread) {
+        if !is_own || except == Some(thread) {
             load.other_threads.extend(times);
             continue;
         }
@@ -79,8 +92,22 @@ fn add_process(load: &mut Load, process: u32, is_own: impl Fn(u32) -> bool) {
     }
 }
 
+/// The processor time of the children that a process has waited for.
+pub(super) fn children_cpu(stat: &Stat) -> Duration {
+    from_ticks(stat.cutime.saturating_add(stat.cstime).unsigned_abs())
+}
+
+/// The same for this process, without rounding to ticks.
+pub(super) fn own_children_cpu() -> Duration {
+    let mut usage = libc::rusage::default();
+    // SAFETY: the call writes only to the variable that it is given.
+    unsafe { libc::getrusage(libc::RUSAGE_CHILDREN, &raw mut usage) };
+    let time = |it: libc::timeval| Duration::new(it.tv_sec as u64, it.tv_usec as u32 * 1000);
+    time(usage.ru_utime) + time(usage.ru_stime)
+}
+
 /// The processor time of a process, including its threads that have ended.
-fn process_cpu(process: u32) -> Option<Duration> {
+pub(super) fn process_cpu(process: u32) -> Option<Duration> {
     let (mut clock, mut time) = (0, libc::timespec::default());
     // SAFETY: each call writes only to the variable that it is given.
     let is_read = unsafe {

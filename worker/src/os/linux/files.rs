@@ -16,7 +16,7 @@ const SHORT_LINK_FOLDER: &str = "/tmp";
 const SHORT_LINK_PREFIX: &str = "matchfarm-";
 
 /// Changes whenever a file is modified or replaced.
-#[derive(PartialEq, Eq, Hash)]
+#[derive(Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Version(u64, u64, i64, i64);
 
 pub(crate) fn version(file: &Metadata) -> Version {

@@ -15,3 +15,4 @@ pub(super) mod sandbox;
 pub(super) mod signals;
 pub(super) mod stream;
 pub(super) mod supervisor;
+pub(super) mod wine;

@@ -109,6 +109,24 @@ pub(crate) fn is_runnable(stat: &Stat) -> bool {
     matches!(stat.state(), Ok(ProcState::Running))
 }
 
+/// The threads of `processes` that are running or waiting for a core.
+pub(crate) fn runnable_threads(processes: &[u32]) -> impl Iterator<Item = Stat> {
+    let all = processes.iter().copied().flat_map(threads);
+    all.filter_map(thread_stat).filter(is_runnable)
+}
+
+/// Whether a thread is one in which Java or .NET compiles code or collects garbage.
+pub(crate) fn is_runtimes(thread: &Stat) -> bool {
+    const NAMES: [&str; 5] = [
+        "C1 Compiler",
+        "C2 Compiler",
+        "GC Thread",
+        "G1 ",
+        ".NET Tiered",
+    ];
+    NAMES.iter().any(|name| thread.comm.starts_with(name))
+}
+
 pub(crate) fn schedstat(thread: u32) -> Option<Schedstat> {
     parse(format!("/proc/{thread}/task/{thread}/schedstat"))
 }

@@ -1,5 +1,6 @@
 //! A brain as a player on this machine. This file starts, reuses and ends the brain.
 
+mod lasting;
 mod notices;
 mod playing;
 mod searches;
@@ -13,10 +14,13 @@ use matchfarm_core::brains::builtin;
 use matchfarm_core::brains::protocols::{Engine, EngineSettings, SearchFault};
 use matchfarm_core::extras::BrainExtras;
 use matchfarm_core::referee::Conditions;
+use matchfarm_core::referee::details::Usage;
 use matchfarm_core::referee::player::{Failure, Player};
 use matchfarm_core::rules::game::Game;
 
 use self::playing::GameStart;
+use super::cpu_account::CpuAccount;
+use super::held_cores::{HeldCores, held_threads};
 use super::host::Host;
 use super::job::Job;
 use super::persistent_connections;
@@ -36,6 +40,13 @@ enum Backend {
     Engine(Box<Engine<Connection>>),
 }
 
+fn process_of(backend: &mut Option<Backend>) -> Option<&mut Process> {
+    match backend {
+        Some(Backend::Engine(engine)) => engine.wire_mut().process.as_mut(),
+        _ => None,
+    }
+}
+
 /// Any brain as a [`Player`]. It starts at its first game, and again after a failure.
 pub struct LocalPlayer {
     host: Arc<Host>,
@@ -47,6 +58,7 @@ pub struct LocalPlayer {
     tuned: Vec<(String, String)>,
     extras: BrainExtras,
     keeps_pv: bool,
+    lasting_limit: Option<u64>,
     abort: Abort,
     stopwatch: Stopwatch,
     backend: Option<Backend>,
@@ -57,7 +69,9 @@ pub struct LocalPlayer {
     /// saves waiting for the same failure.
     plays_once: bool,
     has_failed: bool,
-    is_frozen: bool,
+    cpu: CpuAccount,
+    /// The cores of an upload that plays outside a slot's games, as in its check.
+    own_cores: HeldCores,
     /// A memory forfeit found during set-up. It is reported at the first move, because the referee
     /// calls every failure in set-up `no-start`.
     deferred_forfeit: Option<Failure>,
@@ -100,7 +114,9 @@ impl LocalPlayer {
                 cores: host.cores.min(brain.threads.max(1) as usize),
             },
         };
+        let stopwatch = Stopwatch::new(runs_on);
         Self {
+            cpu: CpuAccount::new(&brain, &stopwatch, conditions.freeze),
             host: host.clone(),
             brain,
             game,
@@ -109,14 +125,15 @@ impl LocalPlayer {
             tuned: Vec::new(),
             extras: BrainExtras::default(),
             keeps_pv: false,
+            lasting_limit: None,
             abort: Abort::default(),
-            stopwatch: Stopwatch::new(runs_on),
+            stopwatch,
             backend: None,
             loan: None,
             has_played: false,
             plays_once: false,
             has_failed: false,
-            is_frozen: false,
+            own_cores: HeldCores::default(),
             deferred_forfeit: None,
             game_start: None,
             start_log: String::new(),
@@ -136,6 +153,7 @@ impl LocalPlayer {
 
     pub(super) fn with_extras(mut self, extras: &BrainExtras) -> Self {
         self.extras = extras.clone();
+        self.cpu.ponders = extras.ponder;
         self
     }
 
@@ -172,7 +190,7 @@ impl LocalPlayer {
     pub(crate) fn quit(&mut self, grace: Duration) -> bool {
         // If this fails the supervisor is gone, and the brain with it.
         let _ = self.set_frozen(false);
-        self.stopwatch.tree().clear();
+        self.cpu.forget_process();
         self.has_played = false;
         self.has_failed = false;
         self.keep_notices();
@@ -224,8 +242,22 @@ impl LocalPlayer {
         (self.brain.threads == 1 && !self.is_remote() && !self.extras.ponder).then(|| self.tree())
     }
 
-    /// Joins a game on a slot.
-    pub(super) fn join_game(&mut self, opponents: Vec<TreeHandle>, abort: &Abort) {
+    /// What its program has used in this game so far. This also brings its notices up to date.
+    pub(crate) fn usage(&mut self) -> Option<Usage> {
+        self.cpu
+            .count(process_of(&mut self.backend), &self.stopwatch);
+        self.cpu.usage()
+    }
+
+    /// Joins a game on a slot. Unless `cores` is empty, it is held to them.
+    pub(super) fn join_game(
+        &mut self,
+        opponents: Vec<TreeHandle>,
+        cores: Vec<usize>,
+        abort: &Abort,
+    ) {
+        self.cpu.hold(cores, process_of(&mut self.backend));
+        self.cpu.begin_game();
         self.stopwatch.set_opponents(opponents);
         self.abort = abort.clone();
         if let Some(connection) = self.connection() {
@@ -261,7 +293,7 @@ impl LocalPlayer {
     }
 
     fn process(&mut self) -> Option<&mut Process> {
-        self.connection()?.process.as_mut()
+        process_of(&mut self.backend)
     }
 
     fn is_reusable(&self) -> bool {
@@ -269,16 +301,13 @@ impl LocalPlayer {
     }
 
     fn set_frozen(&mut self, frozen: bool) -> Result<(), Failure> {
-        if !self.conditions.freeze || std::mem::replace(&mut self.is_frozen, frozen) == frozen {
-            return Ok(());
-        }
-        self.process().map_or(Ok(()), |it| it.set_frozen(frozen))
+        self.cpu.set_off_move(frozen, process_of(&mut self.backend))
     }
 
     fn open(&mut self) -> Result<Backend, StartFailure> {
-        let (brain, conditions) = (self.tuned_brain(), &self.conditions.clone());
+        let (mut brain, conditions) = (self.tuned_brain(), &self.conditions.clone());
         let startup = self.startup();
-        let connection = match &brain.source {
+        let connection = match &brain.clone().source {
             Source::Broken(cause) => return Err(no_start(cause).into()),
             Source::Builtin(spec) => {
                 let clock = BuiltinClock(self.stopwatch.clone(), self.abort.clone());
@@ -286,7 +315,11 @@ impl LocalPlayer {
                 return Ok(Backend::Builtin(player));
             }
             Source::Program(program) => {
-                let started = self.host.launcher.start(&StartRequest {
+                if self.cpu.cores().is_empty() {
+                    let cores = self.own_cores.deal(&[held_threads(&brain, false)], 0);
+                    self.cpu.hold(cores.concat(), None);
+                }
+                let mut started = self.host.launcher.start(&StartRequest {
                     tournament: &self.tournament,
                     program,
                     memory: self.host.memory_cap(conditions, 2),
@@ -296,6 +329,7 @@ impl LocalPlayer {
                 })?;
                 self.digest = started.digest;
                 self.keep_build_notices(started.notices);
+                self.give_lasting_folder(&mut started.connection, &mut brain, started.is_windows)?;
                 started.connection
             }
             Source::Remote(remote) => {

@@ -9,8 +9,14 @@ impl LocalPlayer {
     /// on the worker as a program also gets the worker's shortcomings.
     pub(crate) fn notices(&self) -> Vec<String> {
         let mut notices = self.engine_notices();
+        notices.extend(self.cpu_notice());
         notices.extend(self.host.notices_for(&self.brain));
         notices
+    }
+
+    /// A warning if [`Self::usage`] has shown that it uses more cores than it declared.
+    pub(crate) fn cpu_notice(&self) -> Option<String> {
+        self.cpu.notice()
     }
 
     /// The name and version that the brain gave in its latest handshake.

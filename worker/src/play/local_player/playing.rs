@@ -157,7 +157,7 @@ impl LocalPlayer {
         let outcome = outcome.and_then(|mut answer| {
             let took = took(&mut answer);
             let was_in_time = *took <= allowance;
-            *took += delay;
+            *took = (*took + delay).saturating_sub(self.stopwatch.taken());
             is_long = *took >= LONG_MOVE;
             match was_in_time && *took > allowance {
                 true => Err(delayed(&self.brain, delay)),

@@ -127,9 +127,9 @@ impl Table {
         };
         referee.set_abort(abort);
         let brains = Vec::from_iter(job.seats.iter().map(|seat| Some(seat.brain.clone())));
+        let cores = self.host.cores_for(job.slots as usize);
+        self.brains.set_cores(cores, job.extras.hold_cores);
         self.brains.begin_game(&brains, job.seed, abort);
-        self.brains
-            .set_cores(self.host.cores_for(job.slots as usize));
 
         let times = Vec::from_iter(job.seats.iter().map(|it| conditions.user_time(&it.brain)));
         let setup = Setup {
@@ -176,10 +176,12 @@ impl Table {
                 notices: [&self.brains.notices(seat)[..], &warnings[seat]].concat(),
                 ..SeatReport::default()
             });
+        let mut played = v1::PlayedGame::from(played);
+        played.set_usage(&self.brains.usage());
         Ok(v1::Report {
             seats_at_once: watch.seats_at_once as u32,
             referee_notices: watch.notices,
-            ..job::report(played.into(), seats.collect())
+            ..job::report(played, seats.collect())
         })
     }
 }

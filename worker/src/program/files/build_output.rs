@@ -20,7 +20,7 @@ use crate::os;
 const MAX_ENTRIES: usize = 10 * MAX_FILES;
 const MAX_SIZE: u64 = 2 * MAX_UPLOAD;
 
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(crate) struct BuildOutput {
     folders: Vec<String>,
     files: Vec<ShippedFile>,

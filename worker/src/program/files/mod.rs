@@ -2,13 +2,14 @@
 //!
 //! ```text
 //! CACHE/files/DIGEST        a file, checked against its name whenever it is read
-//! CACHE/files/KEY.build     the list of what a build left
 //! CACHE/packages/KEY/       a course's Python packages, which all its brains read
+//! CACHE/files/KEY.build     the list of what a build left, or of a lasting folder or Wine prefix
 //! CACHE/scratch/HOST/N/     one process's own copy of its files, and its home
 //! ```
 
 mod build_output;
 mod cache;
+mod lasting;
 mod scratch;
 mod suitability;
 
@@ -16,6 +17,7 @@ use std::io::{self, Read};
 
 pub(crate) use build_output::BuildOutput;
 pub(crate) use cache::Cache;
+pub(crate) use lasting::LastingFolder;
 pub(crate) use scratch::Scratch;
 pub use suitability::{UnusableCache, check_cache};
 

@@ -8,6 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use tempfile::TempPath;
 use uuid::Uuid;
 
+use super::lasting::LastingFolder;
 use crate::os::files::{self, create_private};
 
 const LOCK: &str = "lock";
@@ -64,6 +65,7 @@ impl ScratchRoot {
         let mut scratch = Scratch {
             folder: self.folder.join(number.to_string()),
             short_link: None,
+            lasting: None,
         };
         create_private(&scratch.work())?;
         let home = scratch.home();
@@ -99,6 +101,8 @@ pub(crate) struct Scratch {
     pub folder: PathBuf,
     /// A short link to its home, if the home's own path is too long.
     short_link: Option<TempPath>,
+    /// A folder inside it that is saved before the rest is removed.
+    pub lasting: Option<LastingFolder>,
 }
 
 impl Scratch {
@@ -117,6 +121,15 @@ impl Scratch {
         (self.short_link.as_ref()).map_or_else(|| self.home(), |link| link.to_path_buf())
     }
 
+    /// Moves the working folder of `other` into this folder, and returns its path. The name gets a
+    /// random end, so that no program that ran here can have taken it.
+    pub(crate) fn adopt(&self, other: &Self, name: &str) -> io::Result<PathBuf> {
+        let path = self
+            .folder
+            .join(format!("{name}-{:016x}", rand::random::<u64>()));
+        fs::rename(other.work(), &path).map(|()| path)
+    }
+
     /// Whether the disk is so full that a compiler's temporary files could have filled it.
     pub(crate) fn is_short_of_space(&self) -> bool {
         files::free_space(&self.folder).is_ok_and(|bytes| bytes < 1 << 30)
@@ -125,6 +138,7 @@ impl Scratch {
 
 impl Drop for Scratch {
     fn drop(&mut self) {
+        self.lasting.iter().for_each(LastingFolder::save);
         remove(&self.folder);
     }
 }

@@ -111,6 +111,9 @@ impl Launcher {
                         "it only defines functions, and has no main; {}",
                         definitions::ADVICE
                     ),
+                    Some(error) if diagnosis::lacks_windows(build, &error) => {
+                        format!("{how}: {error} ({})", diagnosis::WINDOWS_ADVICE)
+                    }
                     Some(error) => format!("{how}: {error}"),
                     None => how,
                 }

@@ -3,11 +3,13 @@
 mod bench;
 mod build;
 mod packages;
+mod wine;
 
 use std::collections::HashMap;
 use std::fs::File;
 use std::path::{Path, PathBuf};
-use std::sync::{LazyLock, Mutex};
+use std::sync::atomic::AtomicBool;
+use std::sync::{Arc, LazyLock, Mutex};
 use std::time::Duration;
 
 use matchfarm_core::brains::brain::{Brain, Program, Source};
@@ -32,17 +34,19 @@ use crate::sync::locked;
 const PORT: &str = "{port}";
 /// A compiler may need much more memory than the brain that it makes.
 const BUILD_MEMORY: u64 = 4 << 30;
-/// The least start-up time for a Windows program, because Wine first sets up a new Windows folder
-/// for each process.
+/// The least start-up time for a Windows program, because Wine may have to set up a new Windows
+/// folder first.
 const WINDOWS_STARTUP: Duration = Duration::from_secs(120);
 
 static TOOLCHAINS: LazyLock<Toolchains> = LazyLock::new(Toolchains::discover);
 
 pub(crate) struct Launcher {
-    cache: Cache,
+    pub cache: Arc<Cache>,
     pub sandbox: Sandbox,
     /// The command that runs Windows programs; empty if there is none.
     pub exe_runner: Vec<String>,
+    /// Preparing a Wine prefix has failed, so Wine makes one for each process.
+    cannot_share_prefix: AtomicBool,
     build_time: Duration,
     /// Each failed build by its key, with the tournament for which it failed. It is tried again
     /// once that tournament has ended, since the operator may have installed what was missing.
@@ -67,6 +71,7 @@ pub(crate) struct Started {
     pub digest: Option<String>,
     /// What the submitter should know of its build.
     pub notices: Vec<String>,
+    pub is_windows: bool,
 }
 
 /// How long `brain` may take to start.
@@ -87,7 +92,8 @@ impl Launcher {
         build_time: Duration,
     ) -> Self {
         Self {
-            cache,
+            cache: Arc::new(cache),
+            cannot_share_prefix: AtomicBool::default(),
             sandbox,
             exe_runner,
             build_time,
@@ -147,6 +153,7 @@ impl Launcher {
         (command.arguments).extend(arguments.iter().map(|&word| word.into()));
         let digest = command.is_local.then(|| self.digest(&command.program));
 
+        let is_windows = command.uses_exe_runner;
         let role = number.map_or(Role::Piped, |_| Role::Listener);
         let if_it_exits = only_defines(resolver.folder, &words);
         let (mut process, pipes) = self.run(request, command, &scratch, role, number)?;
@@ -171,6 +178,7 @@ impl Launcher {
             connection: Connection::new(transport, Some(process), stopwatch, abort),
             digest: digest.flatten(),
             notices,
+            is_windows,
         })
     }
 
@@ -193,6 +201,9 @@ impl Launcher {
         if let Some(installed) = &installed {
             installed.add_to(&mut environment, &mut command.arguments);
         }
+        if command.uses_exe_runner && role != Role::Build {
+            environment.extend(self.wine_prefix(request, scratch)?);
+        }
         let mut executables = [vec![command.program.clone()], command.interpreters].concat();
         // The sandbox lets a program read the installation around each executable. An untrusted
         // brain could name any installation in a link or a `#!` line, so it gets only those on
@@ -203,7 +214,9 @@ impl Launcher {
                 name.and_then(Self::find).as_ref() == Some(path)
             });
         }
+        let cores = request.stopwatch.tree().share();
         let needs = SandboxNeeds {
+            is_held: !cores.held_to.is_empty(),
             packages,
             installed: installed.as_ref().map(|it| it.folder.clone()),
             scratch: scratch.folder.clone(),
@@ -219,6 +232,7 @@ impl Launcher {
             folder: scratch.work(),
             role,
             memory,
+            cores,
         };
         let (mut process, pipes) = Process::start(&launch, confinement.as_ref())?;
         process.packages = installed.map(|it| Vec::from_iter(it.names));

@@ -29,6 +29,8 @@ pub struct PlainChannel {
     has_cut_a_line: bool,
     /// It has given an answer, so it does flush its output.
     has_answered: bool,
+    /// It was running when its time ran out, so a missing flush is not the cause.
+    is_computing: bool,
 }
 
 /// A line that no reader can take for several. Python's `splitlines` and Java's `Scanner` end lines
@@ -56,6 +58,7 @@ impl PlainChannel {
             unfinished_is_stale: false,
             has_cut_a_line: false,
             has_answered: false,
+            is_computing: false,
         }
     }
 
@@ -146,6 +149,11 @@ impl PlainChannel {
         self.transcript.take_log();
     }
 
+    /// Tells [`Self::late`] that the brain is still running.
+    pub fn note_computing(&mut self) {
+        self.is_computing = true;
+    }
+
     /// The forfeit for an answer that was not complete within `allowed`, with the likeliest cause.
     pub fn late(&self, extent: &Extent, allowed: &str) -> Failure {
         let awaited = match extent {
@@ -167,6 +175,7 @@ impl PlainChannel {
             }
             None if !self.unsent().is_empty() => "; it did not read all its input".to_owned(),
             None if self.has_answered => String::new(),
+            None if self.is_computing => "; it was still computing".to_owned(),
             None => "; it wrote nothing, or did not flush it".to_owned(),
         };
         // No answer is that long, so the brain is not just slow.

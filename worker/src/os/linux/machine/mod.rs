@@ -9,6 +9,7 @@ use std::os::unix::net::{SocketAddr, UnixDatagram};
 
 use rustix::io::Errno;
 use rustix::process::{Resource, Rlimit, getrlimit, setrlimit};
+use rustix::thread::CpuSet;
 
 pub(crate) use self::ulimits::ulimit_behind;
 pub use self::ulimits::{soften_ulimits, ulimits_in_force};
@@ -36,6 +37,12 @@ pub(crate) fn platform() -> String {
 /// The number of cores that this process may use.
 pub fn cores() -> usize {
     std::thread::available_parallelism().map_or(1, NonZero::get)
+}
+
+pub(super) fn core_set(cores: &[usize]) -> CpuSet {
+    let mut set = CpuSet::new();
+    cores.iter().for_each(|&core| set.set(core));
+    set
 }
 
 /// Raises the limit on open files as far as is allowed, and returns it.

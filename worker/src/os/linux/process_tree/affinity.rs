@@ -1,4 +1,5 @@
-//! Pinning a slot's thread and its brains to one core. `play::pinning` decides when.
+//! Choosing cores for brains that are held to them, and pinning a slot's thread and its brains to one
+//! core. `play::held_cores` and `play::pinning` decide when.
 
 use std::cell::RefCell;
 use std::os::unix::net::UnixDatagram;
@@ -10,8 +11,9 @@ use super::handle::TreeHandle;
 use crate::os::linux::{machine, procfs};
 
 struct Pin {
-    /// Keeps other slots on this machine off the core.
-    _claim: UnixDatagram,
+    /// Keeps other slots on this machine off the core, unless a [`CoreClaim`] does.
+    _claim: Option<UnixDatagram>,
+    /// The trees that were moved. Those that are held to the core were there already.
     trees: Vec<TreeHandle>,
     /// The trees' supervisors when they were pinned. A brain that restarts gets another.
     supervisors: Vec<u32>,
@@ -51,21 +53,60 @@ fn claim(core: usize) -> Option<UnixDatagram> {
     machine::claim(&format!("matchfarm core {core}")).ok()
 }
 
-fn try_pin(trees: Vec<TreeHandle>) -> Option<Pin> {
-    let allowed = allowed().filter(|cores| cores.count() > 1)?;
-    let cores = [sched_getcpu()].into_iter().chain(0..CpuSet::MAX_CPU);
-    let (core, _claim) = cores
-        .filter(|&core| allowed.is_set(core))
-        .find_map(|core| Some((core, claim(core)?)))?;
+/// The worker's cores, beginning with this thread's. The kernel put it there, so that one is likely
+/// to be idle.
+fn candidates() -> Vec<usize> {
+    let (allowed, here) = (allowed().unwrap_or_default(), sched_getcpu());
+    let all = (here..CpuSet::MAX_CPU).chain(0..here);
+    all.filter(|&core| allowed.is_set(core)).collect()
+}
+
+/// Cores that the other slots on this machine keep off, as long as there are others.
+#[derive(Default)]
+pub(crate) struct CoreClaim {
+    pub cores: Vec<usize>,
+    claims: Vec<UnixDatagram>,
+}
+
+impl CoreClaim {
+    /// Takes `count` cores, or all that the worker has. Once no core is free, a core gets a second
+    /// claimant, and so on, which spreads the slots evenly.
+    pub(crate) fn take(count: usize) -> Self {
+        const MOST_CLAIMANTS: usize = 16;
+        let (mut taken, candidates) = (Self::default(), candidates());
+        for claimants in 0..=MOST_CLAIMANTS {
+            for &core in &candidates {
+                if taken.cores.len() < count && !taken.cores.contains(&core) {
+                    let claim = claim(core + claimants * CpuSet::MAX_CPU);
+                    if claim.is_some() || claimants == MOST_CLAIMANTS {
+                        taken.cores.push(core);
+                        taken.claims.extend(claim);
+                    }
+                }
+            }
+        }
+        taken.cores.sort_unstable();
+        taken
+    }
+}
+
+fn try_pin(mut trees: Vec<TreeHandle>) -> Option<Pin> {
+    allowed().filter(|cores| cores.count() > 1)?;
+    let mut held = Vec::from_iter(trees.iter().flat_map(|tree| tree.share().held_to));
+    held.dedup();
+    let (core, _claim) = match held[..] {
+        [] => (candidates().into_iter()).find_map(|core| Some((core, Some(claim(core)?))))?,
+        [core] => (core, None),
+        _ => return None,
+    };
     let supervisors = supervisors(&trees);
     let threads = threads_below(&supervisors);
     let mut stats = threads.iter().copied().filter_map(procfs::thread_stat);
     if threads.is_empty() || stats.any(|stat| procfs::is_runnable(&stat)) {
         return None;
     }
-    let mut only = CpuSet::new();
-    only.set(core);
-    restrict(&threads, &only);
+    restrict(&threads, &machine::core_set(&[core]));
+    trees.retain(|tree| tree.share().held_to.is_empty());
     Some(Pin {
         _claim,
         trees,
@@ -206,7 +247,7 @@ mod tests {
 
     #[test]
     fn a_core_has_one_claimant_at_a_time() {
-        let core = CpuSet::MAX_CPU + std::process::id() as usize;
+        let core = 100 * CpuSet::MAX_CPU + std::process::id() as usize;
         let first = claim(core);
         assert!(first.is_some() && claim(core).is_none());
     }

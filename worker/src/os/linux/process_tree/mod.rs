@@ -3,7 +3,9 @@
 
 pub(crate) mod affinity;
 mod handle;
+pub(crate) mod hogs;
 mod idle;
+mod usage;
 
 use std::io::{self, PipeReader, PipeWriter, Read, Write};
 use std::net::TcpStream;
@@ -17,13 +19,14 @@ use rustix::event::{PollFd, PollFlags};
 use rustix::process::{Pid, Signal};
 
 pub(crate) use self::handle::TreeHandle;
+use self::usage::UsageLog;
 use super::files::forbids_running;
 use super::machine::is_exhaustion;
-use super::poll;
 use super::sandbox::Confinement;
 use super::supervisor::SUPERVISE_COMMAND;
 use super::supervisor::messages::{ControlSocket, FromSupervisor, ToSupervisor};
-use crate::os::launch::{Launch, StartError, Termination};
+use super::{poll, procfs};
+use crate::os::launch::{Launch, Role, StartError, Termination};
 
 /// A supervisor gets this many waits of a tenth of a second to answer. Counting waits, rather than
 /// reading a clock, leaves out any time for which the worker is suspended.
@@ -54,6 +57,7 @@ pub(crate) struct ProcessTree {
     supervisor: Child,
     control: ControlSocket,
     termination: Option<Termination>,
+    usage: UsageLog,
 }
 
 impl ProcessTree {
@@ -62,6 +66,9 @@ impl ProcessTree {
         confinement: Option<&Confinement>,
     ) -> Result<(Self, Pipes), StartError> {
         let (mut tree, pipes) = Self::start_supervisor().map_err(StartError::Machine)?;
+        if launch.cores.threads > 0 && launch.role != Role::Build {
+            hogs::watch(tree.supervisor.id(), launch.cores.threads);
+        }
         let sent = tree.control.send(&(launch, confinement));
         let answer = sent.and_then(|()| tree.receive());
         match answer.map_err(StartError::SupervisorLost)? {
@@ -99,6 +106,7 @@ impl ProcessTree {
             supervisor,
             control: ControlSocket::new(ours),
             termination: None,
+            usage: UsageLog::default(),
         };
         Ok((tree, Pipes { input, output }))
     }
@@ -117,6 +125,17 @@ impl ProcessTree {
     /// Suspends or resumes every process.
     pub(crate) fn set_frozen(&mut self, frozen: bool) -> io::Result<()> {
         self.request(ToSupervisor::SetFrozen(frozen)).map(drop)
+    }
+
+    /// Moves a tree that was started on some cores to others.
+    pub(crate) fn move_to(&mut self, cores: Vec<usize>) -> io::Result<()> {
+        self.request(ToSupervisor::MoveTo(cores)).map(drop)
+    }
+
+    /// Whether any of its threads is running or waiting for a core.
+    pub(crate) fn is_computing(&self) -> bool {
+        let processes = procfs::descendants(self.supervisor.id());
+        procfs::runnable_threads(&processes).next().is_some()
     }
 
     /// The end of the program's standard error, or nothing if that cannot be had.
@@ -199,6 +218,7 @@ impl ProcessTree {
 
 impl Drop for ProcessTree {
     fn drop(&mut self) {
+        hogs::forget(self.supervisor.id());
         let _ = self.control.close();
         // A supervisor that has been stopped would never end the tree.
         let _ = rustix::process::kill_process(Pid::from_child(&self.supervisor), Signal::CONT);

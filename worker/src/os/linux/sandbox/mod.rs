@@ -210,7 +210,7 @@ impl Confinement {
     /// Confines this process and its descendants permanently. If it returns a listener, calls that
     /// go to the broker block until a broker serves that listener.
     pub(crate) fn apply(&self) -> io::Result<Option<OwnedFd>> {
-        limit_resources()?;
+        limit_resources(self.needs.is_held)?;
         rustix::thread::set_no_new_privs(true)?;
         if self.kernel.guards_files() {
             landlock_rules::enforce(self).map_err(io::Error::other)?;
@@ -223,7 +223,7 @@ impl Confinement {
     }
 }
 
-fn limit_resources() -> io::Result<()> {
+fn limit_resources(is_held: bool) -> io::Result<()> {
     let lower = |resource, limit: u64| {
         let old = getrlimit(resource).current;
         let current = Some(old.map_or(limit, |old| old.min(limit)));
@@ -232,6 +232,11 @@ fn limit_resources() -> io::Result<()> {
     };
     lower(Resource::Core, 0)?;
     lower(Resource::Fsize, MAX_FILE_SIZE)?;
+    if is_held {
+        // Some accounts may raise their priority.
+        lower(Resource::Nice, 0)?;
+        lower(Resource::Rtprio, 0)?;
+    }
     // This limit counts all of the user's threads, so it cannot serve as one brain's limit. It only
     // keeps a fork bomb from filling the machine before the supervisor's next check.
     if let Some(threads) = procfs::threads_on_machine() {

@@ -44,8 +44,7 @@ impl Descendants {
 
     /// The memory in use, or the limit that the tree has broken. Between two calls, a fork bomb is
     /// held back by the sandbox's `RLIMIT_NPROC`, and by the brain's cgroup if it has one.
-    pub(crate) fn meter(&self) -> Result<u64, Termination> {
-        let processes = procfs::descendants(std::process::id());
+    pub(crate) fn meter(&self, processes: &[u32]) -> Result<u64, Termination> {
         if processes.len() > MAX_PROCESSES {
             return Err(Termination::TooManyProcesses);
         }
@@ -54,7 +53,7 @@ impl Descendants {
         if statuses.iter().filter_map(threads).sum::<u64>() > MAX_THREADS {
             return Err(Termination::TooManyThreads);
         }
-        self.memory_cap.check(&processes, &statuses)
+        self.memory_cap.check(processes, &statuses)
     }
 
     pub(crate) fn freeze(&self) {

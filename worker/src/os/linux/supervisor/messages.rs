@@ -15,12 +15,30 @@ use crate::os::launch::Termination;
 use crate::os::linux::poll;
 
 /// Each gets one answer. When the worker closes the socket, the supervisor ends the brain.
-#[derive(Debug, Clone, Copy, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum ToSupervisor {
     /// Meter the tree now.
     Meter,
     SetFrozen(bool),
     SendLog,
+    /// Meter the tree now, and send a [`Reading`].
+    Read,
+    /// Hold the tree to these cores from now on.
+    MoveTo(Vec<usize>),
+}
+
+/// What a tree has used.
+#[derive(Debug, Default, Serialize, Deserialize)]
+pub(crate) struct Reading {
+    /// Its processor time since it started.
+    pub cpu: Duration,
+    /// Its living processes, each with the time on its own processor clock.
+    pub processes: Vec<(u32, Duration)>,
+    pub memory: u64,
+    /// The most memory since the last reading.
+    pub peak_memory: u64,
+    /// It has mostly run more busy threads than it declared.
+    pub has_hogged: bool,
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -32,6 +50,7 @@ pub(crate) enum FromSupervisor {
     Failed(String),
     Done,
     Log(String),
+    Reading(Reading),
     /// Sent once, without a request, when the last of the brain's processes has ended.
     Ended(Termination),
 }

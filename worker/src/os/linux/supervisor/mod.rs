@@ -6,6 +6,7 @@
 //! however the worker ends, and the supervisor then ends the brain. It also keeps reading the
 //! brain's standard error, so that the brain never blocks on writing to it.
 
+mod cpu_meter;
 mod descendants;
 mod log_buffer;
 mod memory_cap;
@@ -19,12 +20,14 @@ use std::time::{Duration, Instant};
 
 use rustix::event::{PollFd, PollFlags};
 
+use self::cpu_meter::CpuMeter;
 use self::descendants::Descendants;
 use self::log_buffer::LogBuffer;
-use self::messages::{ControlSocket, FromSupervisor, ToSupervisor};
+use self::messages::{ControlSocket, FromSupervisor, Reading, ToSupervisor};
+pub(super) use self::signal_queue::FREEZE_SIGNAL;
 use self::signal_queue::{SignalQueue, TERMINATING};
-use super::poll;
 use super::sandbox::Confinement;
+use super::{poll, procfs};
 use crate::os::launch::{Launch, Role, Termination};
 
 /// The hidden subcommand by which this program runs [`supervise`].
@@ -54,6 +57,7 @@ pub fn supervise() -> io::Result<()> {
     let (stderr, stderr_writer) = io::pipe()?;
     rustix::io::ioctl_fionbio(&stderr, true)?;
     let log = LogBuffer::new(launch.role == Role::Build);
+    let cpu = CpuMeter::new(launch.cores.clone());
     let tree = match spawn::spawn(launch, confinement, stderr_writer) {
         Ok(tree) => tree,
         Err(failure) => return control.send(&failure),
@@ -66,7 +70,9 @@ pub fn supervise() -> io::Result<()> {
         stderr: Some(stderr),
         log,
         is_frozen: false,
+        cpu,
         used: 0,
+        peak: 0,
         interval: SHORTEST_INTERVAL,
         metered: Instant::now(),
     };
@@ -85,7 +91,10 @@ struct Supervisor {
     stderr: Option<PipeReader>,
     log: LogBuffer,
     is_frozen: bool,
+    cpu: CpuMeter,
     used: u64,
+    /// The most memory since the last [`Reading`].
+    peak: u64,
     interval: Duration,
     metered: Instant,
 }
@@ -131,11 +140,18 @@ impl Supervisor {
                 self.meter()?;
             }
             ToSupervisor::SetFrozen(frozen) => {
-                self.is_frozen = frozen;
-                match frozen {
-                    true => self.tree.iter().for_each(Descendants::freeze),
-                    false => self.tree.iter().for_each(Descendants::thaw),
-                }
+                // A signal that was sent before this request must not take effect after it.
+                self.take_signals()?;
+                self.set_frozen(frozen);
+            }
+            ToSupervisor::MoveTo(cores) => self.cpu.move_to(cores),
+            ToSupervisor::Read => {
+                self.meter()?;
+                return Ok(FromSupervisor::Reading(Reading {
+                    memory: self.used,
+                    peak_memory: std::mem::take(&mut self.peak).max(self.used),
+                    ..self.cpu.reading()
+                }));
             }
             ToSupervisor::SendLog => {
                 self.drain();
@@ -143,6 +159,16 @@ impl Supervisor {
             }
         }
         Ok(FromSupervisor::Done)
+    }
+
+    fn set_frozen(&mut self, frozen: bool) {
+        self.is_frozen = frozen;
+        if frozen {
+            self.tree.iter().for_each(Descendants::freeze);
+        } else {
+            self.tree.iter().for_each(Descendants::thaw);
+            self.cpu.note_thaw();
+        }
     }
 
     /// Reads at most one pipeful of standard error, so that a flood of output cannot delay
@@ -157,8 +183,12 @@ impl Supervisor {
     }
 
     fn take_signals(&mut self) -> io::Result<()> {
-        if self.signals.take_termination() {
+        let requests = self.signals.take();
+        if requests.terminate {
             return self.end(Termination::WorkerStopped);
+        }
+        if requests.freeze {
+            self.set_frozen(true);
         }
         let Some(ending) = self.tree.as_ref().and_then(Descendants::reap) else {
             return Ok(());
@@ -170,7 +200,7 @@ impl Supervisor {
         if TERMINATING.into_iter().any(ended_by) {
             std::thread::sleep(SIGNAL_SPREAD);
         }
-        match self.signals.take_termination() {
+        match self.signals.take().terminate {
             true => self.end(Termination::WorkerStopped),
             false => self.end(ending),
         }
@@ -184,10 +214,13 @@ impl Supervisor {
             // Freezing is repeated, since a program can set a timer that sends it SIGCONT.
             tree.freeze();
         }
-        let used = match tree.meter() {
+        let processes = procfs::descendants(std::process::id());
+        let used = match tree.meter(&processes) {
             Ok(used) => used,
             Err(ending) => return self.end(ending),
         };
+        self.cpu.sample(&processes, self.is_frozen);
+        self.peak = self.peak.max(used);
         self.interval = match used > self.used + GROWTH {
             true => SHORTEST_INTERVAL,
             false => (2 * self.interval).min(LONGEST_INTERVAL),
@@ -202,6 +235,10 @@ impl Supervisor {
             return Ok(());
         };
         drop(tree);
+        self.cpu.sample(&[], false);
+        if let Termination::TooMuchMemory { used } = ending {
+            self.peak = self.peak.max(used);
+        }
         self.control.send(&FromSupervisor::Ended(ending))
     }
 }

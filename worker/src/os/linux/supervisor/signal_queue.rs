@@ -6,10 +6,22 @@
 use std::io;
 use std::os::fd::{AsFd, BorrowedFd, FromRawFd, OwnedFd};
 
+use rustix::process::Signal;
+
 use crate::os::linux::signals::change_mask;
 
 /// The signals by which a service manager or batch queue ends all the processes of a job.
 pub(crate) const TERMINATING: [i32; 3] = [libc::SIGTERM, libc::SIGINT, libc::SIGHUP];
+
+/// By this the worker has a tree suspended without waiting for an answer.
+pub(crate) const FREEZE_SIGNAL: Signal = Signal::USR1;
+
+/// What the signals that have arrived ask for.
+#[derive(Default)]
+pub(super) struct Requests {
+    pub terminate: bool,
+    pub freeze: bool,
+}
 
 /// A signal that the worker's parent ignored would otherwise stay ignored, in the brain too.
 fn reset_actions(signals: &[i32]) {
@@ -28,9 +40,9 @@ pub(crate) fn restore_signals() {
 pub(crate) struct SignalQueue(OwnedFd);
 
 impl SignalQueue {
-    /// Blocks `SIGCHLD` and [`TERMINATING`], so that they arrive here.
+    /// Blocks `SIGCHLD`, [`FREEZE_SIGNAL`] and [`TERMINATING`], so that they arrive here.
     pub(crate) fn open() -> io::Result<Self> {
-        let signals = [&TERMINATING[..], &[libc::SIGCHLD]].concat();
+        let signals = [&TERMINATING[..], &[libc::SIGCHLD, FREEZE_SIGNAL.as_raw()]].concat();
         reset_actions(&signals);
         let set = change_mask(libc::SIG_BLOCK, &signals);
         // SAFETY: the call only reads the set.
@@ -43,15 +55,16 @@ impl SignalQueue {
         Ok(Self(unsafe { OwnedFd::from_raw_fd(descriptor) }))
     }
 
-    /// Takes the pending signals, and says whether one of them asks the supervisor to terminate.
-    pub(crate) fn take_termination(&self) -> bool {
+    /// Takes the pending signals.
+    pub(super) fn take(&self) -> Requests {
         let mut record = [0; size_of::<libc::signalfd_siginfo>()];
-        let mut terminate = false;
+        let mut requests = Requests::default();
         while rustix::io::read(&self.0, &mut record).is_ok() {
             let signal = i32::from_ne_bytes([record[0], record[1], record[2], record[3]]);
-            terminate |= TERMINATING.contains(&signal);
+            requests.terminate |= TERMINATING.contains(&signal);
+            requests.freeze |= signal == FREEZE_SIGNAL.as_raw();
         }
-        terminate
+        requests
     }
 }
 

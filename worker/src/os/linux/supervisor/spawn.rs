@@ -20,6 +20,7 @@ use super::messages::FromSupervisor;
 use super::signal_queue::restore_signals;
 use crate::os::launch::{Launch, MAX_THREADS, Role};
 use crate::os::linux::cgroup::Cgroup;
+use crate::os::linux::machine::core_set;
 use crate::os::linux::sandbox::Confinement;
 
 /// A brain's limit on open files, which is the customary one. With more, `select` fails, and
@@ -59,7 +60,12 @@ pub(crate) fn spawn(
     let broker = confinement.as_ref().and_then(Confinement::broker);
     let (from_child, to_parent) = UnixStream::pair()?;
     let prepare = move || {
-        let prepared = prepare_child(members.as_ref(), confinement.as_ref(), &to_parent);
+        let prepared = prepare_child(
+            &launch.cores.held_to,
+            members.as_ref(),
+            confinement.as_ref(),
+            &to_parent,
+        );
         prepared.inspect_err(|error| {
             let _ = write!(report_error, "{error}");
         })
@@ -109,6 +115,7 @@ fn keep_descriptors_from_children() -> io::Result<()> {
 }
 
 fn prepare_child(
+    cores: &[usize],
     cgroup: Option<&File>,
     confinement: Option<&Confinement>,
     parent: &UnixStream,
@@ -118,6 +125,9 @@ fn prepare_child(
     rustix::process::set_parent_process_death_signal(Some(Signal::KILL))?;
     if let Some(mut members) = cgroup {
         members.write_all(b"0")?;
+    }
+    if !cores.is_empty() {
+        rustix::thread::sched_setaffinity(None, &core_set(cores))?;
     }
     // When the machine runs out of memory, the kernel should kill a brain rather than the worker.
     let _ = fs::write("/proc/self/oom_score_adj", "1000");

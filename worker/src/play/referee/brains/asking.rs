@@ -41,6 +41,8 @@ struct Wait<'a> {
     now: Duration,
     /// By how much its clock was set back, because the machine delayed it.
     delay: Duration,
+    /// The time that other brains took from it, which is not charged.
+    taken: Duration,
     ending: Option<Ending>,
 }
 
@@ -149,6 +151,7 @@ impl<'a> Wait<'a> {
             deadline: Duration::ZERO,
             now: Duration::ZERO,
             delay: Duration::ZERO,
+            taken: Duration::ZERO,
             ending: ending.map(|it| it.map_or_else(failed, Ending::Answered)),
         }
     }
@@ -219,6 +222,7 @@ impl<'a> Wait<'a> {
 
     fn end(&mut self, ending: Ending) {
         self.delay = self.seat.stopwatch.end(self.request.clock.is_some());
+        self.taken = self.seat.stopwatch.taken();
         self.ending = Some(ending);
     }
 
@@ -272,6 +276,7 @@ impl<'a> Wait<'a> {
 
     fn outcome(&mut self) -> Result<Reply, Failure> {
         let took = self.now.saturating_sub(self.began) + self.delay;
+        let took = took.saturating_sub(self.taken);
         let allowance = self.allowance();
         let error = match (self.ending.take(), &mut self.seat.connection) {
             (Some(Ending::Answered(_)), _) if took > allowance => {
@@ -295,7 +300,12 @@ impl<'a> Wait<'a> {
             (Some(Ending::Unreadable(_)) | None, _) => WireError::TimedOut,
         };
         Err(match error {
-            WireError::TimedOut => self.seat.channel.late(self.request.extent, &self.allowed()),
+            WireError::TimedOut => {
+                if self.seat.process().is_some_and(|it| it.tree.is_computing()) {
+                    self.seat.channel.note_computing();
+                }
+                self.seat.channel.late(self.request.extent, &self.allowed())
+            }
             WireError::Closed(how) => Failure::forfeit(Reason::Crash, how),
             WireError::Failed(failure) => failure,
         })

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use matchfarm_core::brains::adapted::AdaptedBrains;
 use matchfarm_core::brains::brain::Brain;
+use matchfarm_core::referee::details::Usage;
 use matchfarm_core::referee::player::{Evidence, Failure};
 use matchfarm_core::referee::program::{Brains, Reply, Request};
 use matchfarm_core::referee::{Conditions, Void};
@@ -18,6 +19,7 @@ use self::seat::{Place, SeatBrain};
 use crate::abort::Abort;
 use crate::clock::{RunsOn, Stopwatch};
 use crate::os::TreeHandle;
+use crate::play::held_cores::{HeldCores, held_threads};
 use crate::play::host::Host;
 use crate::play::local_player::BuiltinClock;
 
@@ -28,6 +30,9 @@ pub struct LocalBrains {
     seats: Vec<Option<SeatBrain>>,
     /// How many cores the brains that think at once may fill.
     cores: usize,
+    /// Every program is held to its declared cores, and not only uploads.
+    holds_all: bool,
+    held_cores: HeldCores,
     abort: Abort,
     has_voided: bool,
 }
@@ -42,6 +47,8 @@ impl LocalBrains {
             }),
             seats: Vec::new(),
             cores: host.cores,
+            holds_all: false,
+            held_cores: HeldCores::default(),
             abort: Abort::default(),
             has_voided: false,
         }
@@ -66,11 +73,15 @@ impl LocalBrains {
 
         let tree = |seat: &Option<SeatBrain>| seat.as_ref().map(|it| it.stopwatch.tree());
         let trees = Vec::from_iter(self.seats.iter().map(|it| tree(it).unwrap_or_default()));
-        for (number, seat) in self.seats.iter_mut().enumerate() {
+        let held =
+            |it: &Option<Arc<Brain>>| it.as_ref().map_or(0, |it| held_threads(it, self.holds_all));
+        let threads = Vec::from_iter(brains.iter().map(held));
+        let cores = self.held_cores.deal(&threads, self.cores);
+        for (number, (seat, cores)) in self.seats.iter_mut().zip(cores).enumerate() {
             if let Some(seat) = seat {
                 let mut opponents = trees.clone();
                 opponents.remove(number);
-                seat.join_game(number, opponents, seed, abort);
+                seat.join_game(number, opponents, cores, seed, abort);
             }
         }
         (self.abort, self.has_voided) = (abort.clone(), false);
@@ -113,8 +124,14 @@ impl LocalBrains {
         self.has_voided || self.abort.is_triggered()
     }
 
-    pub(super) fn set_cores(&mut self, cores: usize) {
-        self.cores = cores;
+    /// What each seat's program used until its part in the game was over.
+    pub(super) fn usage(&self) -> Vec<Option<Usage>> {
+        Vec::from_iter(self.seats.iter().map(|it| it.as_ref()?.cpu.usage()))
+    }
+
+    /// Takes effect from the next game.
+    pub(super) fn set_cores(&mut self, cores: usize, holds_all: bool) {
+        (self.cores, self.holds_all) = (cores, holds_all);
     }
 
     /// The brains' processes, unless one is remote or has several threads.
@@ -144,13 +161,16 @@ impl LocalBrains {
 
     /// How many of the first `requests` can think at once. It is at least one.
     fn wave_length(&self, requests: &[Request<'_>]) -> usize {
-        let mut used = 0;
+        let (mut used, mut held) = (0, Vec::new());
         let fits = |request: &&Request<'_>| {
+            let Some(seat) = &self.seats[request.seat] else {
+                return true;
+            };
             let was_empty = used == 0;
-            used += self.seats[request.seat]
-                .as_ref()
-                .map_or(0, SeatBrain::cores);
-            was_empty || used <= self.cores
+            used += seat.cores();
+            let shares_core = seat.cpu.cores().iter().any(|core| held.contains(core));
+            held.extend_from_slice(seat.cpu.cores());
+            was_empty || used <= self.cores && !shares_core
         };
         requests.iter().take_while(fits).count()
     }
@@ -186,6 +206,7 @@ impl Brains for LocalBrains {
     }
 
     fn release(&mut self, seat: usize, last_lines: &str, has_failed: bool) {
+        self.seats[seat].iter_mut().for_each(SeatBrain::count_usage);
         match &mut self.seats[seat] {
             Some(seat) if has_failed => seat.stop(),
             Some(seat) => seat.release(last_lines),

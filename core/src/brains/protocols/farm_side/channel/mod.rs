@@ -412,6 +412,9 @@ impl<'a> Channel<'a> {
             }
             Some(line) => (Reason::Protocol, format!("; its last line was \"{line}\"")),
             None if spoke => (Reason::Time, String::new()),
+            None if self.wire.is_computing() => {
+                (Reason::Time, "; it was still computing".to_owned())
+            }
             None => (
                 Reason::Time,
                 "; it wrote nothing, or did not flush it".to_owned(),

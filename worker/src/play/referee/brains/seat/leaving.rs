@@ -57,7 +57,7 @@ impl SeatBrain {
         if let Some((exiting, until)) = self.exiting.take() {
             let has_exited = exiting.await_exit(until.saturating_duration_since(Instant::now()));
             self.outstays_grace = !has_exited && (self.outstays_grace || self.has_unanswered_lines);
-            self.stopwatch.tree().clear();
+            self.cpu.forget_process();
         }
     }
 
@@ -70,7 +70,7 @@ impl SeatBrain {
                 .plain_connections
                 .give_back(&key, connection);
         }
-        (self.exiting, self.sent_so_far, self.is_frozen) = (None, None, false);
-        self.stopwatch.tree().clear();
+        (self.exiting, self.sent_so_far) = (None, None);
+        self.cpu.forget_process();
     }
 }

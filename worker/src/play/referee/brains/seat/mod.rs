@@ -16,6 +16,7 @@ use super::random;
 use crate::abort::Abort;
 use crate::clock::{RunsOn, Stopwatch};
 use crate::os::TreeHandle;
+use crate::play::cpu_account::CpuAccount;
 use crate::play::host::Host;
 use crate::play::persistent_connections;
 use crate::program::connection::{Connection, Exiting};
@@ -46,7 +47,7 @@ pub(super) struct SeatBrain {
     loan: Option<persistent_connections::Key>,
     /// It stays running after this game.
     is_kept: bool,
-    is_frozen: bool,
+    pub cpu: CpuAccount,
     /// Its process has not answered yet, and so has the start-up allowance.
     pub is_new: bool,
     /// It was sent lines after its last answer.
@@ -64,12 +65,18 @@ pub(super) struct SeatBrain {
     build_notices: Vec<String>,
 }
 
+fn process_of(connection: &mut Option<Connection>) -> Option<&mut Process> {
+    connection.as_mut()?.process.as_mut()
+}
+
 impl SeatBrain {
     pub(super) fn new(place: &Arc<Place>, brain: Arc<Brain>) -> Self {
         let cores = place.host.cores.min(brain.threads.max(1) as usize);
+        let stopwatch = Stopwatch::new(RunsOn::Processes { cores });
         Self {
             place: place.clone(),
-            stopwatch: Stopwatch::new(RunsOn::Processes { cores }),
+            cpu: CpuAccount::new(&brain, &stopwatch, place.conditions.freeze),
+            stopwatch,
             connection: None,
             channel: PlainChannel::new(brain.line_ending, place.conditions.log_dialogue),
             brain,
@@ -78,7 +85,6 @@ impl SeatBrain {
             programs: 1,
             loan: None,
             is_kept: false,
-            is_frozen: false,
             is_new: true,
             has_unanswered_lines: false,
             sent_so_far: None,
@@ -95,9 +101,12 @@ impl SeatBrain {
         &mut self,
         seat: usize,
         opponents: Vec<TreeHandle>,
+        cores: Vec<usize>,
         seed: u64,
         abort: &Abort,
     ) {
+        self.cpu.hold(cores, process_of(&mut self.connection));
+        self.cpu.begin_game();
         self.programs = opponents.len() + 2;
         self.stopwatch.set_opponents(opponents);
         self.stopwatch.new_game();
@@ -121,15 +130,18 @@ impl SeatBrain {
     }
 
     pub(super) fn process(&mut self) -> Option<&mut Process> {
-        self.connection.as_mut()?.process.as_mut()
+        process_of(&mut self.connection)
+    }
+
+    /// Adds what its process has used to this game's figures.
+    pub(super) fn count_usage(&mut self) {
+        self.cpu
+            .count(process_of(&mut self.connection), &self.stopwatch);
     }
 
     pub(super) fn set_frozen(&mut self, frozen: bool) -> Result<(), Failure> {
-        let freezes = self.place.conditions.freeze;
-        if !freezes || std::mem::replace(&mut self.is_frozen, frozen) == frozen {
-            return Ok(());
-        }
-        self.process().map_or(Ok(()), |it| it.set_frozen(frozen))
+        self.cpu
+            .set_off_move(frozen, process_of(&mut self.connection))
     }
 
     pub(super) fn start(&mut self, reuse: bool) -> Result<(), Failure> {
@@ -237,6 +249,7 @@ impl SeatBrain {
             "it accepts only one connection, so nothing tells it when a new game begins".to_owned()
         });
         own.chain(never_fresh)
+            .chain(self.cpu.notice())
             .chain(self.place.host.notices_for(&self.brain))
             .collect()
     }

@@ -1,0 +1,173 @@
+//! Brains that use more cores than they declared, and the record of what each seat used.
+
+use rustix::thread::sched_getcpu;
+
+use super::*;
+use crate::harness::wait_until;
+
+const ONE_GAME: &str = "--games 1 --slots 1";
+const WARNING: &str = "more cores than it declared (threads = 1)";
+
+/// The `/proc` folders of all the threads of the brain `hog`.
+fn hog_threads(lab: &Lab) -> Vec<PathBuf> {
+    let processes = processes_named(lab, "hog").into_iter();
+    let threads = processes.flat_map(|it| fs::read_dir(it.join("task")).into_iter().flatten());
+    threads.flatten().map(|it| it.path()).collect()
+}
+
+/// Waits until the hog is suspended while another brain is at its [`PAUSE`], checks that it has a
+/// single core, and lets the game go on.
+fn expect_held(lab: &Lab) {
+    let folder = paused_brain(lab);
+    wait_until("the hog is suspended", || {
+        let threads = hog_threads(lab);
+        !threads.is_empty()
+            && threads
+                .iter()
+                .all(|it| status(it, "State").starts_with('T'))
+    });
+    let mut cores = Vec::from_iter(
+        hog_threads(lab)
+            .iter()
+            .map(|it| status(it, "Cpus_allowed_list")),
+    );
+    cores.dedup();
+    assert!(
+        matches!(&cores[..], [one] if one.parse::<u32>().is_ok()),
+        "{cores:?}"
+    );
+    fs::write(folder.join("go"), "").unwrap();
+}
+
+#[test]
+fn a_brain_of_a_class_stays_on_its_core_and_is_suspended_off_move() {
+    for user in [User::Present, User::Unprivileged] {
+        let lab = Lab::new();
+        fs::create_dir_all(lab.path("class/greedy")).unwrap();
+        fs::rename(actor(&lab, "hog"), lab.path("class/greedy/hog")).unwrap();
+        lab.write(
+            "class/greedy/brain.toml",
+            "command = './hog spin=4 brood=4'",
+        );
+        lab.script("class/honest", script("", PAUSE));
+        let line = format!("\"$0\" {RUN} {ONE_GAME} --brain directory=class");
+        let mut run = Process::start(&mut shell_as(&lab, user, &line), "");
+        expect_held(&lab);
+        run.wait().expect_code(0);
+        expect_no_forfeit(&lab, 1);
+    }
+}
+
+#[test]
+fn a_brain_is_held_in_a_referee_game_too() {
+    let lab = Lab::new();
+    lab.script(
+        "referee",
+        "#!/bin/sh\nread -r _; echo seats 2 2; read -r _\n\
+         for seat in 1 2; do echo send $seat hello x; echo ask $seat; read -r _; read -r _; done\n\
+         echo end 1 0; read -r _\n",
+    );
+    actor(&lab, "hog");
+    lab.line_brain("honest", &format!("{PAUSE}; echo ok"));
+    let game = "run --game referee:file=referee --time 60s/move --startup 60s --hold-cores";
+    let line = format!("\"$0\" {game} {ONE_GAME} './hog spin=4 brood=4' ./honest");
+    let mut run = Process::start(&mut shell_as(&lab, User::Present, &line), "");
+    expect_held(&lab);
+    run.wait().expect_code(0);
+    expect_no_forfeit(&lab, 1);
+    let game = &games(&lab)[0];
+    assert!(
+        items(&game["seats"])
+            .iter()
+            .all(|it| it["cpu_ms"].as_f64() > Some(0.0)),
+        "{game}"
+    );
+    assert!(lab.ok("replay 1").contains("hog (seat 1) used "));
+}
+
+#[test]
+fn only_a_class_is_held_unless_the_organiser_says_otherwise() {
+    let lab = Lab::new();
+    for name in ["class/a", "class/b"] {
+        lab.script(name, script("", ":"));
+    }
+    for (brains, expected) in [
+        ("--brain directory=class", true),
+        ("--brain directory=class --hold-cores=false", false),
+        ("class/a class/b", false),
+    ] {
+        lab.ok(format!("{RUN} {ONE_GAME} {brains}"));
+        let shown = lab.ok("show --toml");
+        assert_eq!(
+            shown.contains("hold_cores = true"),
+            expected,
+            "{brains}: {shown}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs a kernel that keeps /proc/PID/schedstat"]
+fn what_an_opponent_takes_neither_forfeits_nor_voids_a_game() {
+    let lab = Lab::new();
+    actor(&lab, "hog");
+    actor(&lab, "honest");
+    for how in ["burn=150", "burn=120 steps=12 thread=1"] {
+        let time = "--time 0.3s/move --startup 60s";
+        let brains = format!("'./hog brood=8' './honest {how}'");
+        let command = lab.command(format!("run --game tictactoe {ONE_GAME} {time} {brains}"));
+        let output = start_on(sched_getcpu(), command).wait().expect_code(0);
+        expect_no_forfeit(&lab, 1);
+        assert!(
+            !output.stderr.contains("honest was late"),
+            "{how}: {output}"
+        );
+        assert!(output.stderr.contains(WARNING), "{how}: {output}");
+    }
+}
+
+#[test]
+fn check_warns_of_more_busy_threads_than_were_declared() {
+    let lab = Lab::new();
+    actor(&lab, "bot");
+    let warnings = |flags: &str, how: &str| {
+        let check = "check --game tictactoe --time 60s/move --startup 60s";
+        lab.json(format!("{check} {flags} './bot sleep=400 {how}'"))["warnings"].to_string()
+    };
+    assert!(warnings("", "spin=8").contains(WARNING));
+    assert!(!warnings("", "burn=300 fork=8").contains("more cores"));
+    assert!(!warnings("--threads 2", "spin=1 burn=300").contains("more cores"));
+}
+
+#[test]
+fn a_brain_that_is_late_while_it_computes_is_not_told_to_flush() {
+    let lab = Lab::new();
+    actor(&lab, "bot");
+    lab.ok(format!(
+        "{RUN} {ONE_GAME} --time 50ms/move './bot burn=60000' builtin:random"
+    ));
+    expect_forfeit(&lab, "time", "it was still computing");
+}
+
+#[test]
+fn each_game_has_its_own_cpu_time_and_memory() {
+    let lab = Lab::new();
+    actor(&lab, "bot");
+    lab.ok(format!(
+        "{RUN} --games 2 --slots 1 './bot burn=200 child=1 fat=30' builtin:random"
+    ));
+    let games = games(&lab);
+    // It burns only in its first game, and changes seats for the second.
+    let [first, second] = [0, 1].map(|game| &games[game]["seats"][game]);
+    assert!(first["cpu_ms"].as_f64() >= Some(180.0), "{first}");
+    assert!(
+        second["cpu_ms"].as_f64().is_some_and(|ms| ms < 100.0),
+        "{second}"
+    );
+    for seat in [first, second] {
+        let bytes = seat["peak_memory_bytes"].as_u64().unwrap();
+        assert!((30 << 20..80 << 20).contains(&bytes), "{seat}");
+    }
+    assert_eq!(games[0]["seats"][1]["cpu_ms"], Value::Null);
+    assert!(lab.ok("replay 1").contains(" of CPU time and "));
+}
