@@ -9,6 +9,7 @@ use std::collections::{HashMap, HashSet};
 use matchfarm_core::brains::brain::{Brain, Program, Source, is_inner_path};
 use matchfarm_core::brains::referee_package::RefereePackage;
 use matchfarm_core::brains::{builtin, protocols};
+use matchfarm_core::coursework::Coursework;
 use matchfarm_core::input::units::size_text;
 use matchfarm_core::limits::{
     MAX_BRAINS, MAX_FILES, MAX_GAMES, MAX_LEVEL, MAX_NAME, MAX_PLIES, MAX_UPLOAD,
@@ -200,6 +201,24 @@ fn check_program(Program { files, .. }: &Program) -> Result<()> {
     files.iter().try_for_each(|file| {
         ensure(is_inner_path(&file.path), || {
             format!("{:?} leads out of its folder", file.path)
+        })
+    })
+}
+
+/// Checks that the harnesses and packages can be given to the brains that come later.
+pub(crate) fn check_course_files(course: &Coursework, files: &Files) -> Result<()> {
+    let mut modules = course.harnesses.iter().map(|harness| &harness.module);
+    ensure(
+        modules.all(|it| is_inner_path(it)),
+        || "a harness's module leads out of its folder",
+    )?;
+    course.files().try_for_each(|file| {
+        let path = &file.path;
+        ensure(is_inner_path(path), || {
+            format!("{path:?} leads out of its folder")
+        })?;
+        ensure(files.holds(&file.digest)?, || {
+            format!("the course's file {path} has not been uploaded")
         })
     })
 }

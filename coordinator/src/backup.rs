@@ -223,6 +223,7 @@ fn missing_from_copy(snapshot: &Store, copy: &DataFolder) -> Result<Vec<String>>
         let referee = RefereePackage::of_spec(&header.definition.conditions.game);
         let shipped = entrants.iter().flat_map(|entrant| entrant.brain.files());
         let shipped = shipped.chain(referee.iter().flat_map(|it| &it.program.files));
+        let shipped = shipped.chain(header.extras.coursework.files());
         let book = match &header.definition.openings {
             Openings::Book { digest } => Some(digest),
             _ => None,

@@ -15,6 +15,7 @@ use matchfarm_client::definition::Definition;
 use matchfarm_client::real_names::RealNames;
 use matchfarm_client::referee::fetch_titles;
 use matchfarm_client::report::standings::Standings;
+use matchfarm_core::coursework::Coursework;
 use matchfarm_proto::redact::Redact;
 use matchfarm_proto::{Client, TournamentState, required, v1};
 use parking_lot::Mutex;
@@ -210,6 +211,19 @@ impl Reads {
         let read = ask!(self, results.get_standings(request));
         let answer = Arc::unwrap_or_clone(self.cached(of, "standings", read).await?);
         Ok(self.redacted(answer).try_into()?)
+    }
+
+    /// What an upload is packed for. It is not redacted, so no page may show it.
+    pub(crate) async fn coursework(&self, tournament: u64) -> PageResult<Coursework> {
+        let tournament = tournament.to_string();
+        let answer = ask!(
+            self,
+            results.get_settings(v1::GetSettingsRequest { tournament })
+        )
+        .await?;
+        let extras = answer.0.tournament.and_then(|it| it.extras);
+        let message = extras.and_then(|it| it.coursework).unwrap_or_default();
+        Ok(Coursework::try_from(message).map_err(anyhow::Error::from)?)
     }
 
     /// The tournament's settings, or `None` if the coordinator is too old to provide them.

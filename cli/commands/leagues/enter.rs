@@ -11,7 +11,7 @@ use matchfarm_core::brains::brain::{Brain, ProtocolKind};
 use matchfarm_core::input::text::normal_name;
 use matchfarm_core::referee::time_control::TimeControl;
 use matchfarm_core::rules::games;
-use matchfarm_core::tournament::{Tournament, formats};
+use matchfarm_core::tournament::formats;
 use matchfarm_proto::TournamentState::Paused;
 use matchfarm_proto::v1::{
     BrainOrigin, EnterBrainRequest, EnterBrainResponse, GetTournamentRequest,
@@ -48,7 +48,7 @@ pub struct Args {
     /// The cores that it takes [default: the last version's, or else 1]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     threads: Option<u32>,
-    /// Run BRAIN by itself, without the command and build that a directory gave the last version
+    /// Run BRAIN by itself, without the league's harness, or the command and build that a directory gave the last version
     #[arg(long)]
     standalone: bool,
     /// Start a new version even if nothing seems to have changed, as after upgrading an installed engine
@@ -70,7 +70,7 @@ impl Args {
             as_in_game: None,
         };
         let stored = client.admin().get_tournament(request).await?.into_inner();
-        let league = Tournament::try_from(required(stored.tournament.clone(), "tournament")?)?;
+        let (league, extras) = required(stored.tournament.clone(), "tournament")?.into_parts()?;
         let (id, format) = (stored.id, &league.format);
         if !formats::is_league(format) {
             return Err(bad_input(format!(
@@ -88,8 +88,18 @@ impl Args {
         let mut old = name.as_deref().and_then(last_version);
         if old.is_none() {
             let (text, runs_on) = (&self.brain, runs_on(global)?);
-            let (mut brain, files) =
-                submission::one_brain(runs_on, text, &*game, self.protocol, &self.options)?;
+            let course = &extras.coursework;
+            let harnessed = match self.standalone {
+                true => None,
+                false => submission::under_stored_harness(runs_on, text, &*game, course, None)?,
+            };
+            let (mut brain, files) = match harnessed {
+                Some((brain, files)) => (self.with_options(brain)?, files),
+                None => submission::one_brain(runs_on, text, &*game, self.protocol, &self.options)?,
+            };
+            brain.protocol = self.protocol.unwrap_or(brain.protocol);
+            brain.threads = self.threads.unwrap_or(brain.threads);
+            course.supply(&mut brain);
             let mut origin = files
                 .origins()
                 .get(&brain.name)
@@ -108,7 +118,11 @@ impl Args {
             protocol: self.protocol,
             standalone: self.standalone,
         };
-        let (mut brain, origin, files) = successor.pack(client, global, &stored).await?;
+        let (brain, origin, files) = successor.pack(client, global, &stored).await?;
+        Ok((id, self.with_options(brain)?, origin, files))
+    }
+
+    fn with_options(&self, mut brain: Brain) -> anyhow::Result<Brain> {
         for option in &self.options {
             let wrong = || bad_input(format!("write --option NAME=VALUE, not {option:?}"));
             let (name, value) = option.split_once('=').ok_or_else(wrong)?;
@@ -122,7 +136,7 @@ impl Args {
                 None => brain.options.push((name, value)),
             }
         }
-        Ok((id, brain, origin, files))
+        Ok(brain)
     }
 }
 

@@ -99,6 +99,13 @@ pub async fn write_folder(
         let path = format!("{FILES}/referee/{}", file.path);
         (sources.referee).push(copier.copy(&file.digest, path, file.executable).await?);
     }
+    if let Some(harness) = definition.harness_for_uploads() {
+        for file in &harness.program.files {
+            let path = format!("{FILES}/harness/{}", file.path);
+            copier.copy(&file.digest, path, file.executable).await?;
+        }
+        sources.harness = Some(Path::new(FILES).join("harness"));
+    }
     if let Openings::Book { digest } = &definition.tournament.openings {
         let name = file_name(&definition.book_name().unwrap_or("book".into()));
         let path = format!("{FILES}/{}.openings", name.trim_end_matches(".openings"));

@@ -74,6 +74,8 @@ impl Definition {
     pub fn file(&self, sources: &Sources) -> String {
         let tournament = &self.tournament;
         let mut settings = keys::of_tournament(tournament, &self.extras, self.book_keys(sources));
+        // In a file, it goes beside `entrants`.
+        settings.shift_remove("module");
         let spec = &tournament.conditions.game;
         let rules = stored::text_for(spec);
         if rules.is_some() {
@@ -125,6 +127,17 @@ impl Definition {
                 "requires": entrants.requires,
                 "restart": entrants.restart,
             }));
+            if let Some(harness) = self.extras.coursework.for_entrants() {
+                let program = &harness.program;
+                table.extend(keys(json!({
+                    "harness": sources.harness.as_ref().map(|it| it.to_string_lossy()),
+                    "module": harness.module,
+                    "command": program.command,
+                    "build": program.build,
+                    "env": program.env,
+                    "protocol": harness.protocol,
+                })));
+            }
             table.retain(|key, value| is_set(key, value));
             sections.insert(
                 sections.len().min(entrants.place + 1),

@@ -86,6 +86,7 @@ pub(super) fn of_tournament(tournament: &Tournament, extras: &Extras, book: Keys
         "wait": (!extras.wait.is_zero()).then(|| duration_text(extras.wait)),
         "level": (extras.level != 0).then_some(extras.level),
         "parameters": (!parameters.is_empty()).then_some(parameters),
+        "module": extras.coursework.for_entrants().map(|it| &it.module),
         "requirements": packages.map(Packages::pins),
         "python": packages.map(Packages::pythons),
         "scale_nps": extras.scale_nps,

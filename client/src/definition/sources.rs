@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use matchfarm_core::brains::brain::{Brain, ShippedFile};
+use matchfarm_core::coursework::Harness;
 use matchfarm_core::rules::games;
 use matchfarm_core::tournament::Openings;
 use matchfarm_proto::data_folder;
@@ -24,6 +25,8 @@ pub struct Sources {
     pub(super) book: Option<BookPath>,
     /// Unchanged copies of the referee program's files. The farm supplies any others.
     pub(super) referee: Vec<PathBuf>,
+    /// The file or folder of the harness for uploads that are still to come.
+    pub(super) harness: Option<PathBuf>,
     /// Warnings about files whose originals have changed or gone.
     pub warnings: Vec<String>,
 }
@@ -34,6 +37,12 @@ pub(super) enum BookPath {
     Original(PathBuf),
     /// The openings as the coordinator keeps them.
     Stored(PathBuf),
+}
+
+impl Definition {
+    pub(super) fn harness_for_uploads(&self) -> Option<&Harness> {
+        (self.extras.coursework.for_entrants()).filter(|_| self.extras.open)
+    }
 }
 
 /// The data folder's copy of a file, if there is such a folder here.
@@ -167,6 +176,15 @@ impl Sources {
             let original = unchanged.min().map(|path| path.to_path_buf());
             (sources.referee).extend(stored_copy(data, &file.digest).or(original));
         }
+        if let Some(harness) = definition.harness_for_uploads() {
+            let source = PathBuf::from(harness.source.as_deref().unwrap_or("harness"));
+            let is_unchanged = harness.program.files.iter().all(|file| {
+                let paths = [source.join(&file.path), source.clone()];
+                (paths.iter()).any(|path| digest_of(path).as_ref() == Some(&file.digest))
+            });
+            (search.missing).extend((!is_unchanged).then(|| "the harness".to_owned()));
+            sources.harness = Some(source);
+        }
         if let Openings::Book { digest } = &definition.tournament.openings {
             sources.book = Some(search.book(digest)?);
         }
@@ -191,7 +209,10 @@ impl Sources {
         let book = self.book.iter_mut().map(|book| match book {
             BookPath::Original(path) | BookPath::Stored(path) => path,
         });
-        for path in (self.files.iter_mut().flatten().chain(book)).chain(&mut self.referee) {
+        for path in (self.files.iter_mut().flatten().chain(book))
+            .chain(&mut self.referee)
+            .chain(&mut self.harness)
+        {
             *path = folder.join(&*path);
         }
         self

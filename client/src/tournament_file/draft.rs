@@ -213,8 +213,11 @@ impl TournamentDraft {
                 }
                 None => tournament.entrants = Some(description.for_entrants(before)),
             }
-            if description.entrants {
-                collector.add_harness(&description, place)?;
+            if description.entrants
+                && let Some(harness) = collector.add_harness(&description, place)?
+                && self.extras.open
+            {
+                self.extras.uploads.protocol = Some(harness.protocol);
             }
             described.push((description, before..collector.count()));
         }
@@ -222,7 +225,7 @@ impl TournamentDraft {
         let (brains, mut files) = collector.finish()?;
         files.absorb(&wheels);
         let has_wheels = |brain: &Brain| Wheel::among(brain.files()).next().is_some();
-        let may_grow = tournament.entrants.is_some() || tournament.format.starts_with("league");
+        let may_grow = tournament.entrants.is_some() || formats::is_league(&tournament.format);
         if !wheels.is_empty() && !may_grow && !brains.iter().any(has_wheels) {
             diagnostics.warn("requirements has no effect, since no brain is in Python".to_owned());
         }

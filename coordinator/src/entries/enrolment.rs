@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use matchfarm_core::brains::brain::Source;
 use matchfarm_core::brains::protocols;
+use matchfarm_core::coursework::Coursework;
 use matchfarm_core::rules::games;
 use matchfarm_core::tournament::Tournament;
 use matchfarm_proto::{EntryState, v1};
@@ -128,13 +129,24 @@ fn none_has_passed(store: &Store, game: &str) -> Result<Error> {
 
 impl Enrolment {
     /// If the tournament has an `entrants` placeholder, replaces it with the entrants' brains.
-    pub(crate) fn make(store: &Store, tournament: &mut Tournament) -> Result<Self> {
+    pub(crate) fn make(
+        store: &Store,
+        tournament: &mut Tournament,
+        course: &Coursework,
+    ) -> Result<Self> {
         let Some(settings) = &tournament.entrants else {
             return Ok(Self::default());
         };
         let game = games::parse(&tournament.conditions.game).map_err(Error::invalid)?;
         let mut entries = store.current_entries(&game.spec())?;
         if entries.is_empty() {
+            ensure(course.for_entrants().is_none(), || {
+                format!(
+                    "no entrant has a passing upload for {}; uploads are checked under a harness \
+                     only if they are made for a tournament with open = true",
+                    game.spec()
+                )
+            })?;
             return Err(none_has_passed(store, &game.spec())?);
         }
         // The order affects the draw, so it must not depend on who uploaded last.
@@ -149,6 +161,10 @@ impl Enrolment {
                 )));
             }
             apply_settings(brain, settings);
+            course.assign(brain);
+            if let Source::Broken(cause) = &brain.source {
+                warnings.push(format!("{name} cannot start, and will lose: {cause}"));
+            }
             // An entrant whose protocol cannot play here loses its games, rather than stop the
             // tournament.
             if let Err(cause) = protocols::admit(brain, &*game, &tournament.conditions, false) {

@@ -75,9 +75,10 @@ pub(super) fn apply_settings(brain: &mut Brain, settings: &Entrants) {
     brain.restart |= settings.restart;
 }
 
-/// An upload with the organiser's settings, as it is checked and as it plays.
+/// An upload with the organiser's settings, harness and packages, as it is checked and as it plays.
 pub(crate) fn playing_brain(header: &TournamentHeader, mut brain: Brain) -> Brain {
     apply_settings(&mut brain, &header.extras.uploads.entrants);
+    header.extras.coursework.assign(&mut brain);
     brain
 }
 
@@ -183,6 +184,10 @@ pub(crate) fn describe(
         memory: conditions.memory,
         deadline_ms: header.extras.deadline,
         extensions,
+        module: (header.extras.coursework.for_entrants()).map(|it| it.module.clone()),
+        packages: (header.extras.coursework.packages.iter())
+            .flat_map(|it| it.pins())
+            .collect(),
         admits_brains: admits_brains(&header),
         brain: brain.transpose()?.flatten(),
         name: header.definition.name,

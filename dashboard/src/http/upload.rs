@@ -7,9 +7,10 @@ use axum::extract::DefaultBodyLimit;
 use axum::extract::multipart::{Field, MultipartError};
 use matchfarm_client::error::bad_input;
 pub(crate) use matchfarm_client::submission::UnpackLimits;
-use matchfarm_client::submission::{LocalFiles, UploadedFile, uploaded_brain};
+use matchfarm_client::submission::{LocalFiles, UploadedFile, uploaded_work};
 use matchfarm_client::upload::Originals;
 use matchfarm_core::brains::brain::{Brain, ProtocolKind};
+use matchfarm_core::coursework::Coursework;
 use matchfarm_core::input::units::size_text;
 use matchfarm_core::rules::game::Game;
 use tempfile::TempDir;
@@ -107,9 +108,10 @@ impl Upload {
         self,
         game: Arc<dyn Game>,
         protocol: Option<ProtocolKind>,
+        course: Coursework,
     ) -> Result<(Brain, LocalFiles)> {
         let packing = move || {
-            let packed = uploaded_brain(&self.files, self.limits, &*game, protocol);
+            let packed = uploaded_work(&self.files, self.limits, &*game, protocol, &course);
             drop(self.folder);
             packed
         };

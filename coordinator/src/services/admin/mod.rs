@@ -23,7 +23,7 @@ use super::{Reply, Services, Stream};
 use crate::access::Caller;
 use crate::admission::commits::check_commits;
 use crate::admission::league::check_league;
-use crate::admission::{admit, check_files, check_level, check_referee_files};
+use crate::admission::{admit, check_course_files, check_files, check_level, check_referee_files};
 use crate::dispatch::{Author, Dispatcher};
 use crate::entries::enrolment::Enrolment;
 use crate::entries::open;
@@ -40,7 +40,7 @@ fn admitted(
     open::admit(&mut tournament, &mut extras)?;
     let enrolment = match extras.open {
         true => Enrolment::awaited(store, &tournament)?,
-        false => Enrolment::make(store, &mut tournament)?,
+        false => Enrolment::make(store, &mut tournament, &extras.coursework)?,
     };
     check_commits(&tournament.brains, &extras)?;
     let tournament = admit(tournament)?;
@@ -87,6 +87,7 @@ impl AdminService for Services {
                 ensure(files.holds(digest)?, || "the book has not been uploaded")?;
             }
             check_referee_files(&tournament.conditions.game, &files)?;
+            check_course_files(&extras.coursework, &files)?;
             let brains = tournament.brains.iter().enumerate();
             let mut own = brains.filter(|(number, _)| !enrolment.holds(*number));
             own.try_for_each(|(_, brain)| check_files(brain, &files))?;

@@ -12,6 +12,7 @@ use matchfarm_client::submission::LocalFiles;
 use matchfarm_client::upload::submit_entry_to;
 use matchfarm_core::brains::brain::{Brain, ProtocolKind, Source};
 use matchfarm_core::brains::protocols;
+use matchfarm_core::coursework::Coursework;
 use matchfarm_core::input::suggest;
 use matchfarm_core::input::units::size_text;
 use matchfarm_core::rules::game::Game;
@@ -27,6 +28,7 @@ use crate::error::{PageError, PageResult};
 use crate::http::input::{self, unreadable};
 use crate::http::upload::{UnpackLimits, Upload};
 use crate::links::with_query;
+use crate::reads::Reads;
 use crate::rules;
 use crate::visitor::SignedIn;
 use crate::widgets::game_titles::title_among;
@@ -111,6 +113,7 @@ impl UploadForm {
     pub(crate) async fn submit(
         &mut self,
         entrant: &SignedIn,
+        reads: &Reads,
         mut fields: Multipart,
     ) -> PageResult<v1::Entry> {
         let mut upload = Upload::new(UnpackLimits::ENTRANT)?;
@@ -126,20 +129,23 @@ impl UploadForm {
         let (mut game, mut protocol) = self.read(&entrant.client).await?;
         // The coordinator warns if this is not the tournament's.
         let asked = game.as_ref().map(|game| game.spec()).unwrap_or_default();
-        let mut tournament = String::new();
+        let (mut tournament, mut course) = (String::new(), Coursework::default());
         if let Some(text) = self.open_tournament() {
             let all = open::list(&entrant.client).await?;
             let chosen = open::find(&all, text)?;
             game = Some(rules::parse(&entrant.client, &chosen.game).await?);
             protocol = protocol.or(chosen.protocol().parse().ok());
             tournament = chosen.id.to_string();
+            if chosen.module.is_some() || !chosen.packages.is_empty() {
+                course = reads.coursework(chosen.id).await?;
+            }
         }
         let game = game.ok_or_else(|| PageError::bad_request("choose a game"))?;
         if upload.is_empty() {
             return Err(PageError::bad_request("choose the files of your brain"));
         }
         let (label, originals) = (upload.label(), upload.originals().await?);
-        let (brain, files) = match upload.into_brain(game.clone(), protocol).await {
+        let (brain, files) = match upload.into_brain(game.clone(), protocol, course).await {
             Err(error) if error.chain().any(is_bad_input) => {
                 let broken = Brain {
                     protocol: protocol.unwrap_or(protocols::usual(&*game)),
@@ -189,8 +195,10 @@ impl UploadForm {
                         data-most-bytes=(UnpackLimits::ENTRANT.bytes) data-most=(most);
                 }
                 p #entry-hint .muted {
-                    "Source files, a program, or a .zip or .tar.gz, up to " (most) ". Add a "
-                    code { "brain.toml" } " if it needs its own build or command."
+                    "Source files, a program, or a .zip or .tar.gz, up to " (most) "."
+                    @if tournament.is_none_or(|it| it.module.is_none()) {
+                        " Add a " code { "brain.toml" } " if it needs its own build or command."
+                    }
                 }
                 @if tournament.is_none() { (self.game_fields(played)) }
                 button.button.primary disabled[tournament.is_some_and(open::is_stopped)] { "Upload and check" }

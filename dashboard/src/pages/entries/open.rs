@@ -95,6 +95,12 @@ pub(crate) fn facts(tournament: &OpenTournament) -> Markup {
             @if let Some(memory) = tournament.memory { " · " (size_text(memory)) }
             " · " a href=(links::tournament(tournament.id)) { "Standings" }
         }
+        @if let Some(module) = &tournament.module {
+            p { "The organiser's harness runs each upload as " code { (module) } ", whatever its file is called." }
+        }
+        @if !tournament.packages.is_empty() {
+            p { "Python packages: " (tournament.packages.join(", ")) ". No others are downloaded." }
+        }
         p { @match tournament.deadline_ms {
             Some(deadline) => { "Deadline: " strong { (local_time(deadline)) } }
             None => "There is no deadline.",

@@ -76,7 +76,7 @@ pub(crate) async fn submit(
 ) -> PageResult<Response> {
     let entrant = visitor.entrant()?;
     let _permit = limiter.take(&entrant.name)?;
-    match form.submit(entrant, fields).await {
+    match form.submit(entrant, &reads, fields).await {
         // The fragment scrolls to the report, which on a phone is below the form.
         Ok(entry) => {
             let page = with_query("/entry", [("tournament", entry.tournament_id)]);

@@ -63,6 +63,7 @@ fn harness_input(scope: &str, row: &Row) -> Markup {
 fn item(number: usize, row: &Row, status: Option<&RowStatus>) -> Markup {
     let scope = format!("brain.{number}.");
     let (label, name) = (row.label(), row.texts.get("name"));
+    let has_harness = row.kind == BrainKind::Entrants && !row.texts.get("file").is_empty();
     let renderer = FieldRenderer {
         texts: &row.texts,
         scope: &scope,
@@ -81,7 +82,7 @@ fn item(number: usize, row: &Row, status: Option<&RowStatus>) -> Markup {
             }
             div.finding aria-live="polite" { @if let Some(status) = status { (status.markup()) } }
             button.button name="remove" value=(number) aria-label={ "Remove " (label) } { "Remove" }
-            details open[matches!(status, Some(RowStatus::Mistake(_)))] {
+            details open[has_harness || matches!(status, Some(RowStatus::Mistake(_)))] {
                 summary { "Settings" }
                 div.fields {
                     @if row.kind == BrainKind::Entrants { (harness_input(&scope, row)) }

@@ -2,6 +2,7 @@
 
 mod examples;
 mod packages;
+mod uploads;
 
 use serde_json::Value;
 

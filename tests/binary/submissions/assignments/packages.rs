@@ -1,6 +1,8 @@
 //! A course's packages. pip fetches them from a folder that the test fills.
 
+use super::uploads::{hand_in, wait_for_win_or_loss};
 use super::{SETTINGS, forfeits};
+use crate::dashboard::Dashboard;
 use crate::harness::{Lab, Process, items, repository_text, wait_until};
 
 const MAKE_WHEEL: &str = r#"
@@ -101,4 +103,32 @@ fn a_worker_gets_only_the_games_for_whose_packages_it_has_the_python() {
         waiting.contains("packages only for Python 3.8-riscv64")
     });
     assert_eq!(forfeits(&lab.json("run cup.toml"), "ada"), 0);
+}
+
+#[test]
+#[ignore = "needs Python with pip"]
+fn an_upload_is_checked_and_played_with_the_packages_on_another_machine() {
+    let lab = course();
+    let dashboard = Dashboard::start(&lab, "");
+    let machine = Lab::new();
+    let _worker = machine.worker(&lab.token("worker"), "w", 1);
+    lab.wait_for_workers(1);
+    let open = "run --open --detach --game tictactoe --format league --time 60s/move";
+    lab.ok(format!(
+        "{open} --requirements requirements.txt builtin:random"
+    ));
+    let (ann, term) = (dashboard.signed_in("entrant", "ann"), ("tournament", "1"));
+    hand_in(
+        &ann,
+        term,
+        ("a.py", "import scipy_x"),
+        "which are course-kit",
+    );
+    hand_in(
+        &ann,
+        term,
+        ("a.py", &lab.read("class/ada.py")),
+        "You play as",
+    );
+    wait_for_win_or_loss(&lab, "ann");
 }
