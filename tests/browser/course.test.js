@@ -37,7 +37,7 @@ farmTest("a student uploads to an open league, is late, and gets an extension", 
 
   await farm.run("amend", "1", "--deadline", "now");
   await upload(student, "second.c");
-  await student.getByText("came after the deadline").waitFor();
+  await student.getByRole("region", { name: "Report" }).getByText("came after the deadline").waitFor();
   await screenshot(student, "course-late");
 
   await farm.run("token", "create", "--role", "entrant", "--name", "Bo", "--team", "Red");
