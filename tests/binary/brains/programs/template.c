@@ -3,6 +3,7 @@
 #include <Windows.h>
 #include <stdio.h>
 #include <string.h>
+#include <time.h>
 
 static HANDLE begun, done;
 static char taken[400];
@@ -29,6 +30,7 @@ int main(void) {
     begun = CreateEvent(0, FALSE, FALSE, 0);
     done = CreateEvent(0, TRUE, TRUE, 0);
     if (WaitForSingleObject(begun, 40) != WAIT_TIMEOUT || GetTickCount() - start < 20) return 2;
+    if (CLOCKS_PER_SEC != 1000 || clock() < 20) return 3;
     CreateThread(0, 0, think, 0, 0, &id);
     while (fgets(line, sizeof line, stdin) && _strnicmp(line, "end", 3)) {
         WaitForSingleObject(done, INFINITE);

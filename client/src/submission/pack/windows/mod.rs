@@ -11,7 +11,13 @@ use crate::submission::files::{FileTree, LocalFiles, inner_path, join};
 
 const FOLDER: &str = "brain.windows";
 /// For one call of the compiler. Old Visual C++ accepts much that the standard forbids.
-pub(super) const FLAGS: [&str; 4] = ["-w", "-fpermissive", "-include", "brain.windows/msvc.h"];
+pub(super) const FLAGS: [&str; 5] = [
+    "-w",
+    "-fpermissive",
+    "-DMATCHFARM_CLOCK",
+    "-include",
+    "brain.windows/msvc.h",
+];
 /// Headers that Visual Studio's new projects include, and that may be empty.
 const EMPTY_HEADERS: [&str; 3] = ["sdkddkver.h", "tchar.h", "mmsystem.h"];
 const MODULES: [&str; 7] = [

@@ -78,6 +78,34 @@ static inline int sprintf_s(char *into, size_t room, const char *format, ...) {
     return length;
 }
 
+/* On Windows, clock() gives the elapsed milliseconds, and sources rely on that. This is asked for
+   only if every source gets this header, since all must count in the same unit. */
+#ifdef MATCHFARM_CLOCK
+#ifdef __cplusplus
+#include <ctime>
+#endif
+__attribute__((weak)) long long matchfarm_clock_start;
+
+/* It first runs before the program's own initialisers, which starts the count. */
+__attribute__((constructor(101))) static clock_t matchfarm_clock(void) {
+    struct timespec now;
+    long long milliseconds;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    milliseconds = now.tv_sec * 1000LL + now.tv_nsec / 1000000;
+    if (!matchfarm_clock_start) matchfarm_clock_start = milliseconds;
+    return (clock_t)(milliseconds - matchfarm_clock_start);
+}
+
+#ifdef __cplusplus
+namespace std {
+using ::matchfarm_clock;
+}
+#endif
+#define clock() matchfarm_clock()
+#undef CLOCKS_PER_SEC
+#define CLOCKS_PER_SEC ((clock_t)1000)
+#endif
+
 #if defined __cplusplus && __cplusplus >= 201103L
 /* In C++ the size of an array may be left out. */
 extern "C++" {
