@@ -2,6 +2,7 @@
 
 use matchfarm_core::input::list::named;
 use matchfarm_core::tournament::competition::Competition;
+use matchfarm_core::tournament::formats;
 use matchfarm_proto::TournamentState;
 
 use super::{league, older_workers, repeated_games, skewed_workers, wasted_games};
@@ -36,6 +37,7 @@ impl Warnings {
             warnings.whole.push(note.to_string());
             warnings.public.push(note.public);
         }
+        warnings.whole.extend(unmet_baselines(loaded));
         warnings.extend(older_workers::warnings(store, loaded)?);
         warnings.extend(loaded.competition.notes());
         // The other checks need long matches.
@@ -76,6 +78,20 @@ pub(crate) fn from_workers(store: &Store, id: TournamentId) -> Result<Vec<(Strin
 
 fn notice_text(notice: &str, brains: &[String]) -> String {
     format!("{}: {notice}", named("brain", brains))
+}
+
+/// A warning if the format does not have every student play every baseline.
+fn unmet_baselines(loaded: &LoadedTournament) -> Option<String> {
+    let header = &loaded.header;
+    let format = &header.definition.format;
+    let has_baseline = header.extras.brains.values().any(|it| it.pass.is_some());
+    let is_partial = !formats::has_one_table(format) && loaded.entrants.len() > 2;
+    (has_baseline && is_partial).then(|| {
+        format!(
+            "in the format {format}, a student may never meet a baseline, and then neither passes \
+             nor fails; in a round robin all of them meet"
+        )
+    })
 }
 
 /// A warning if a missing game holds up a sequential test that is not running. A running test

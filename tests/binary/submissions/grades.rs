@@ -85,7 +85,7 @@ fn a_canvas_download_goes_back_with_its_ids_late_marks_and_verdicts() {
     lab.run("grades --fill export.csv --column Agent --out back.csv")
         .expect_code(0)
         .expect_stderr("not in the sheet: leeann")
-        .expect_stderr("late, and graded like the others: ngbo");
+        .expect_stderr("late, and are graded like the others: ngbo");
     assert!(lab.read("back.csv").ends_with("42,A,20\nCy,43,A,0\n"));
     lab.run("grades --for canvas --grade share --out-of 10")
         .expect_stdout("leeann,41,,,,5\n");

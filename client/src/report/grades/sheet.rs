@@ -165,6 +165,7 @@ impl Sheet {
 
     /// Full marks, if the sheet gives them.
     fn maximum(&self, layout: Layout, column: usize) -> Result<Option<f64>> {
+        let is_given = |cell: &&String| !matches!(cell.trim(), "" | "-");
         let cell = match layout {
             Layout::Canvas => self.points_row().map(|row| &self.rows[row][column]),
             Layout::Worksheet if self.column("Scale").is_some() => {
@@ -172,15 +173,20 @@ impl Sheet {
                     "its assignment is graded on a scale; set its grade type to points in Moodle",
                 ));
             }
-            Layout::Worksheet => (self.rows.first().zip(self.column("Maximum Grade")))
-                .map(|(row, column)| &row[column]),
+            Layout::Worksheet => self.column("Maximum Grade").and_then(|column| {
+                self.rows.iter().map(|row| &row[column]).find(is_given)
+            }),
             Layout::Gradebook => None,
         };
         if cell.is_some_and(|cell| cell.contains("read only")) {
             let heading = &self.header[column];
             return Err(bad_input(format!("Canvas computes {heading:?} itself")));
         }
-        Ok(cell.and_then(|cell| number(cell)).filter(|&it| it > 0.0))
+        let read = |cell: &String| {
+            number(cell).ok_or_else(|| bad_input(format!("it gives full marks as {cell:?}, which is no number")))
+        };
+        let maximum = cell.filter(is_given).map(read).transpose()?;
+        Ok(maximum.filter(|&it| it > 0.0))
     }
 
     /// Gives Canvas the maximum of the assignment, and removes all others. Their grades may have
@@ -309,7 +315,7 @@ impl Grades {
         let listed = sheet.rows.iter().filter(is_student).count();
         report.strangers = listed.saturating_sub(matches.iter().flatten().count());
         let summary = format!(
-            "Filled in {} out of {maximum}, in the {}column {:?}.",
+            "Wrote {} in the {}column {:?}. Full marks are {maximum}.",
             count(report.filled, "grade"),
             if is_new { "new " } else { "" },
             sheet.header[column]
@@ -376,13 +382,13 @@ impl Report<'_> {
     fn warnings(&self) -> Vec<String> {
         let lists = [
             (
-                "no row is surely theirs, so their grade is not in the sheet",
+                "these students have no row, or an ambiguous one, so their grades are not in the sheet",
                 &self.missing,
             ),
-            ("no grade, so their cell is left as it was", &self.undecided),
-            ("found by name alone", &self.by_name),
-            ("an earlier grade is replaced", &self.changed),
-            ("late, and graded like the others", &self.late),
+            ("these students have no grade, so their cells are unchanged", &self.undecided),
+            ("these students were found by name alone", &self.by_name),
+            ("these students had another grade, which is replaced", &self.changed),
+            ("these students were late, and are graded like the others", &self.late),
         ];
         let lists = lists
             .into_iter()
@@ -392,7 +398,7 @@ impl Report<'_> {
         if self.strangers > 0 {
             let rows = count(self.strangers as u64, "row");
             warnings.push(format!(
-                "left as it was, as no student of the tournament has it: {rows}"
+                "the sheet has {rows} for people outside the tournament, whose cells are unchanged"
             ));
         }
         warnings

@@ -68,8 +68,8 @@ fn a_moodle_worksheet_changes_only_in_its_grades_however_it_was_saved() {
     ] {
         let filled = moodle_class().fill(&saved, &Filling::default()).unwrap();
         assert_eq!(text(&filled), expected);
-        assert!(filled.warnings[0].ends_with("left as it was: Zoë Ng"));
-        assert!(filled.warnings[1].ends_with("1 row"));
+        assert!(filled.warnings[0].ends_with("unchanged: Zoë Ng"));
+        assert!(filled.warnings[1].contains("1 row for"));
     }
 }
 
@@ -183,6 +183,7 @@ fn a_sheet_that_cannot_be_filled_rightly_is_refused() {
         (WORKSHEET, None, Some(10.0), "out of 20, not 10"),
         (WORKSHEET, None, Some(0.0), "above 0"),
         (WORKSHEET, Some("Cup"), None, "column Grade"),
+        (&WORKSHEET.replace("20.00", "n/a"), None, None, "no number"),
         (&scale, None, None, "scale"),
         (CANVAS, Some("Current Score"), None, "computes"),
         (CANVAS, Some("Section"), None, "identifies"),
