@@ -139,7 +139,7 @@ fn every_course_site_gives_its_id() {
 #[test]
 fn nobody_passes_or_fails_without_meeting_the_baseline() {
     let lab = canvas_class();
-    lab.ok("run cup.toml --format swiss:rounds=1");
+    lab.run("run cup.toml --format swiss:rounds=1").expect_stderr("may never meet a baseline");
     let grades = lab
         .run("grades --json")
         .expect_stderr("neither passed nor failed")
@@ -218,6 +218,18 @@ fn a_referee_game_is_graded_by_who_finishes_above_and_keeps_its_secrets_until_th
     lab.ok("feedback --out out");
     let low = lab.read("out/low.html");
     assert!(!low.contains("dealt") && low.contains("secret until"));
+}
+
+#[test]
+fn with_pseudonyms_a_students_own_log_names_no_classmate() {
+    let lab = Lab::new();
+    lab.bids_referee();
+    lab.line_brain("in/Ottoline.sh", "echo saw Bartholomew >&2; echo Bartholomew");
+    lab.line_brain("in/Bartholomew.sh", "echo 5");
+    lab.ok("run --game referee:file=bids.sh,seats=2 --pseudonyms in");
+    lab.ok("feedback --out out");
+    let page = lab.read("out/Ottoline.html");
+    assert!(page.contains("no digit") && !page.contains("Bartholomew"));
 }
 
 #[test]

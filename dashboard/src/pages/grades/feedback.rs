@@ -6,7 +6,8 @@ use anyhow::Context;
 use matchfarm_client::referee::fetch_titles;
 use matchfarm_client::report::grades::Grades;
 use matchfarm_client::rules_file;
-use matchfarm_proto::v1::{GetGameRequest, Grade, SeatInGame};
+use matchfarm_core::pseudonyms::NameMask;
+use matchfarm_proto::v1::{GetGameRequest, Grade, PlayedGame, SeatInGame};
 use matchfarm_proto::{Client, required};
 
 use super::student_page::{OwnGame, render};
@@ -53,12 +54,20 @@ pub(super) fn file_names(students: &[Grade]) -> Vec<String> {
 }
 
 /// Fetches a game, with the logs of one place and nothing else that only admins may read.
-async fn own_game(client: &Client, at: SeatInGame) -> anyhow::Result<OwnGame> {
+async fn own_game(client: &Client, at: SeatInGame, classmates: &NameMask) -> anyhow::Result<OwnGame> {
     let (id, place) = (at.game, at.place as usize);
     let response = client.results().get_game(GetGameRequest { id }).await?;
     let mut stored = required(response.into_inner().game, "game")?;
     rules_file::fetch(client, &stored.game).await?;
     stored.redact_except(|other| other == place);
+    let may_quote = |it: &&mut PlayedGame| stored.has_pseudonyms && it.referee_game.is_some();
+    if let Some(played) = stored.played.as_mut().filter(may_quote) {
+        // A referee may pass on what an opponent said, and a brain may log what it reads.
+        for incident in &mut played.incidents {
+            let logs = [&mut incident.message, &mut incident.stderr, &mut incident.dialogue];
+            logs.into_iter().for_each(|text| classmates.apply(text));
+        }
+    }
     Ok(OwnGame { stored, place })
 }
 
@@ -74,13 +83,15 @@ impl Feedback {
     pub async fn page(&self, client: &Client, student: usize) -> anyhow::Result<String> {
         let grade = &self.grades.students[student];
         let games = grade.games.clone().unwrap_or_default();
+        let others = self.grades.students.iter().filter(|it| it.brain != grade.brain);
+        let classmates = NameMask::new(others.flat_map(|it| [&*it.student, &*it.brain]));
         let (mut forfeits, mut losses) = (Vec::new(), Vec::new());
         for forfeit in &games.forfeits {
             let example = required(forfeit.example, "example")?;
-            forfeits.push(own_game(client, example).await?);
+            forfeits.push(own_game(client, example, &classmates).await?);
         }
         for &loss in &games.losses {
-            losses.push(own_game(client, loss).await?);
+            losses.push(own_game(client, loss, &classmates).await?);
         }
         let page = render(&self.grades, grade, &forfeits, &losses);
         Ok(page
