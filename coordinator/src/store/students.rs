@@ -10,15 +10,12 @@ use crate::error::Result;
 
 /// A person with an entrant's token.
 #[derive(Debug, Clone)]
-#[allow(dead_code)]
 pub(crate) struct Student {
     pub name: String,
     pub id: Option<String>,
     /// What the course site calls them, under the class list's headings. `id` is the first.
     pub ids: Vec<(String, String)>,
-    pub team: Option<String>,
-    /// The token that owns their uploads, which is their team's if they have one.
-    pub entrant: u64,
+    /// The name of their team, or else their own.
     pub entrant_name: String,
     /// Their brain's number in the tournament. In a league it is the latest version's.
     pub brain: Option<u32>,
@@ -29,7 +26,6 @@ pub(crate) struct Student {
 
 impl Store {
     /// Everyone whose token is valid or who plays in the tournament, in the class list's order.
-    #[allow(dead_code)]
     pub(crate) fn students(&self, header: &TournamentHeader) -> Result<Vec<Student>> {
         let sql = "SELECT token, max(number) FROM enrolments WHERE tournament = ? GROUP BY token";
         let brains = self.all(sql, [header.id], |row| Ok(row.try_into()?))?;
@@ -58,10 +54,8 @@ impl Store {
                     .into_iter()
                     .map(|it| (it.name, it.value))
                     .collect(),
-                entrant,
                 entrant_name: token.team.clone().unwrap_or(token.name.clone()),
                 name: token.name,
-                team: token.team,
                 brain: brains.get(&entrant).copied(),
                 has_uploaded: graded.is_some(),
                 late: graded.is_some_and(|it| it.late),

@@ -1,12 +1,53 @@
 //! Who a tournament's students are, and which brain is each one's.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use matchfarm_core::input::list::named;
 use matchfarm_proto::v1;
 
 use crate::error::Result;
 use crate::store::{LoadedTournament, Store};
+
+/// A grade without results, after the number of the student's brain if one plays.
+type Member = (Option<u32>, v1::Grade);
+
+/// Everyone who could have uploaded. Empty if the tournament takes no uploads.
+fn entrants(store: &Store, loaded: &LoadedTournament) -> Result<Vec<Member>> {
+    let header = &loaded.header;
+    let students = store.students(header)?;
+    if header.uploads_of().is_none() && students.iter().all(|it| it.brain.is_none()) {
+        return Ok(Vec::new());
+    }
+    let numbers = BTreeMap::from_iter(current_brains(loaded).into_iter().map(|(a, b)| (b, a)));
+    let mut members = Vec::new();
+    for student in students {
+        // The organiser may have put a brain in under the entrant's name.
+        let name = store.stored_name(header.id, &student.entrant_name)?;
+        let is_baseline = header.extras.of_brain(&name).pass.is_some();
+        let namesake = numbers.get(&*name).copied().filter(|_| !is_baseline);
+        let number = student.brain.or(namesake);
+        let remark = match number {
+            Some(_) => "",
+            None if !student.has_uploaded => "never uploaded",
+            None if student.late => "uploaded late, and did not play",
+            None => "no upload had passed its check in time to play",
+        };
+        let ids = student.ids.into_iter();
+        let grade = v1::Grade {
+            student: student.name,
+            brain: student.entrant_name,
+            id: student.id,
+            ids: ids
+                .map(|(name, value)| v1::Setting { name, value })
+                .collect(),
+            late: student.late,
+            remark: remark.to_owned(),
+            ..v1::Grade::default()
+        };
+        members.push((number, grade));
+    }
+    Ok(members)
+}
 
 /// Each name's brain, in the order of the list. In a league that is its latest version.
 pub(super) fn current_brains(loaded: &LoadedTournament) -> Vec<(u32, &str)> {
@@ -17,20 +58,19 @@ pub(super) fn current_brains(loaded: &LoadedTournament) -> Vec<(u32, &str)> {
     brains
 }
 
-/// A grade without results for each student, with the number of their brain.
-///
 /// The class is the tournament's entrants and the brains of its directories. If it has neither,
 /// every brain but the baselines is a student's.
 pub(super) fn students(
     store: &Store,
     loaded: &LoadedTournament,
     warnings: &mut Vec<String>,
-) -> Result<Vec<(Option<u32>, v1::Grade)>> {
+) -> Result<Vec<Member>> {
     let origin = store.origin(loaded.header.id)?.unwrap_or_default();
-    let mut class = Vec::new();
+    let mut class = entrants(store, loaded)?;
+    let uploaded = BTreeSet::from_iter(class.iter().filter_map(|(number, _)| *number));
     let mut others = Vec::new();
     for (number, name) in current_brains(loaded) {
-        if loaded.header.extras.of_brain(name).pass.is_some() {
+        if loaded.header.extras.of_brain(name).pass.is_some() || uploaded.contains(&number) {
             continue;
         }
         let real_name = store.real_name(name)?.unwrap_or_else(|| name.to_owned());

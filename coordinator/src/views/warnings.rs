@@ -85,7 +85,8 @@ fn unmet_baselines(loaded: &LoadedTournament) -> Option<String> {
     let header = &loaded.header;
     let format = &header.definition.format;
     let has_baseline = header.extras.brains.values().any(|it| it.pass.is_some());
-    let is_partial = !formats::has_one_table(format) && loaded.entrants.len() > 2;
+    let is_partial =
+        !formats::has_one_table(format) && !formats::is_league(format) && loaded.entrants.len() > 2;
     (has_baseline && is_partial).then(|| {
         format!(
             "in the format {format}, a student may never meet a baseline, and then neither passes \

@@ -139,7 +139,8 @@ fn every_course_site_gives_its_id() {
 #[test]
 fn nobody_passes_or_fails_without_meeting_the_baseline() {
     let lab = canvas_class();
-    lab.run("run cup.toml --format swiss:rounds=1").expect_stderr("may never meet a baseline");
+    lab.run("run cup.toml --format swiss:rounds=1")
+        .expect_stderr("may never meet a baseline");
     let grades = lab
         .run("grades --json")
         .expect_stderr("neither passed nor failed")
@@ -224,7 +225,10 @@ fn a_referee_game_is_graded_by_who_finishes_above_and_keeps_its_secrets_until_th
 fn with_pseudonyms_a_students_own_log_names_no_classmate() {
     let lab = Lab::new();
     lab.bids_referee();
-    lab.line_brain("in/Ottoline.sh", "echo saw Bartholomew >&2; echo Bartholomew");
+    lab.line_brain(
+        "in/Ottoline.sh",
+        "echo saw Bartholomew >&2; echo Bartholomew",
+    );
     lab.line_brain("in/Bartholomew.sh", "echo 5");
     lab.ok("run --game referee:file=bids.sh,seats=2 --pseudonyms in");
     lab.ok("feedback --out out");

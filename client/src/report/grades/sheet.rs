@@ -173,9 +173,9 @@ impl Sheet {
                     "its assignment is graded on a scale; set its grade type to points in Moodle",
                 ));
             }
-            Layout::Worksheet => self.column("Maximum Grade").and_then(|column| {
-                self.rows.iter().map(|row| &row[column]).find(is_given)
-            }),
+            Layout::Worksheet => self
+                .column("Maximum Grade")
+                .and_then(|column| self.rows.iter().map(|row| &row[column]).find(is_given)),
             Layout::Gradebook => None,
         };
         if cell.is_some_and(|cell| cell.contains("read only")) {
@@ -183,7 +183,11 @@ impl Sheet {
             return Err(bad_input(format!("Canvas computes {heading:?} itself")));
         }
         let read = |cell: &String| {
-            number(cell).ok_or_else(|| bad_input(format!("it gives full marks as {cell:?}, which is no number")))
+            number(cell).ok_or_else(|| {
+                bad_input(format!(
+                    "it gives full marks as {cell:?}, which is no number"
+                ))
+            })
         };
         let maximum = cell.filter(is_given).map(read).transpose()?;
         Ok(maximum.filter(|&it| it > 0.0))
@@ -385,10 +389,19 @@ impl Report<'_> {
                 "these students have no row, or an ambiguous one, so their grades are not in the sheet",
                 &self.missing,
             ),
-            ("these students have no grade, so their cells are unchanged", &self.undecided),
+            (
+                "these students have no grade, so their cells are unchanged",
+                &self.undecided,
+            ),
             ("these students were found by name alone", &self.by_name),
-            ("these students had another grade, which is replaced", &self.changed),
-            ("these students were late, and are graded like the others", &self.late),
+            (
+                "these students had another grade, which is replaced",
+                &self.changed,
+            ),
+            (
+                "these students were late, and are graded like the others",
+                &self.late,
+            ),
         ];
         let lists = lists
             .into_iter()

@@ -54,7 +54,11 @@ pub(super) fn file_names(students: &[Grade]) -> Vec<String> {
 }
 
 /// Fetches a game, with the logs of one place and nothing else that only admins may read.
-async fn own_game(client: &Client, at: SeatInGame, classmates: &NameMask) -> anyhow::Result<OwnGame> {
+async fn own_game(
+    client: &Client,
+    at: SeatInGame,
+    classmates: &NameMask,
+) -> anyhow::Result<OwnGame> {
     let (id, place) = (at.game, at.place as usize);
     let response = client.results().get_game(GetGameRequest { id }).await?;
     let mut stored = required(response.into_inner().game, "game")?;
@@ -64,7 +68,11 @@ async fn own_game(client: &Client, at: SeatInGame, classmates: &NameMask) -> any
     if let Some(played) = stored.played.as_mut().filter(may_quote) {
         // A referee may pass on what an opponent said, and a brain may log what it reads.
         for incident in &mut played.incidents {
-            let logs = [&mut incident.message, &mut incident.stderr, &mut incident.dialogue];
+            let logs = [
+                &mut incident.message,
+                &mut incident.stderr,
+                &mut incident.dialogue,
+            ];
             logs.into_iter().for_each(|text| classmates.apply(text));
         }
     }
@@ -83,7 +91,11 @@ impl Feedback {
     pub async fn page(&self, client: &Client, student: usize) -> anyhow::Result<String> {
         let grade = &self.grades.students[student];
         let games = grade.games.clone().unwrap_or_default();
-        let others = self.grades.students.iter().filter(|it| it.brain != grade.brain);
+        let others = self
+            .grades
+            .students
+            .iter()
+            .filter(|it| it.brain != grade.brain);
         let classmates = NameMask::new(others.flat_map(|it| [&*it.student, &*it.brain]));
         let (mut forfeits, mut losses) = (Vec::new(), Vec::new());
         for forfeit in &games.forfeits {

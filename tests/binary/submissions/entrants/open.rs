@@ -268,3 +268,71 @@ fn settings_that_cannot_work_are_refused() {
             .contains("takes no uploads")
     );
 }
+
+#[test]
+fn a_league_and_its_final_grade_the_whole_class_list() {
+    let lab = Lab::new();
+    let _coordinator = lab.coordinator_with("--slots 2");
+    lab.write(
+        "class.csv",
+        "name,id,team\nAdalind,7,Reds\nBoris,8,Reds\nCyril,9,\nDinah,10,\nEdgar,11,\nFiona,12,\n",
+    );
+    let tokens = lab.json("token create --names class.csv");
+    let [ada, cy, di, ed] = [0, 2, 3, 4].map(|it| {
+        let url = tokens[it]["url"].as_str().unwrap().to_owned();
+        let client = RUNTIME
+            .block_on(Client::connect(&url.parse().unwrap()))
+            .unwrap();
+        TokenHolder {
+            lab: &lab,
+            url,
+            client,
+        }
+    });
+    lab.shell_brain("base", "");
+    lab.ok(format!(
+        "{OPEN} --format league --pseudonyms --brain command=./base pass=0.5"
+    ));
+    ada.hand_in("# first", "passed");
+    ada.hand_in("", "passed");
+    cy.hand_in("# own", "passed");
+    di.hand_in("exit 1", "failed");
+    lab.ok("amend cup --deadline now");
+    ed.hand_in("# late", "passed");
+
+    let fields = ["student", "id", "brain", "late", "passed", "remark"];
+    let expected = serde_json::json!([
+        ["Adalind", "7", "Reds", false, true, null],
+        ["Boris", "8", "Reds", false, true, null],
+        ["Cyril", "9", "Cyril", false, true, null],
+        [
+            "Dinah",
+            "10",
+            "Dinah",
+            false,
+            null,
+            "no upload had passed its check in time to play"
+        ],
+        [
+            "Edgar",
+            "11",
+            "Edgar",
+            true,
+            null,
+            "uploaded late, and did not play"
+        ],
+        ["Fiona", "12", "Fiona", false, null, "never uploaded"],
+    ]);
+    let graded = |tournament| crate::submissions::grades::graded(&lab, tournament, &fields);
+    wait_until("all have met the baseline", || graded("1") == expected);
+    lab.ok("final cup");
+    assert_eq!(graded("2"), expected);
+    for tournament in ["1", "2"] {
+        lab.ok(format!("feedback {tournament} --out out"));
+        let page = lab.read("out/Cyril-9.html");
+        assert!(
+            page.contains("against base") && !page.contains("Reds") && !page.contains("Adalind")
+        );
+        assert!(lab.read("out/Fiona-12.html").contains("never uploaded"));
+    }
+}
