@@ -35,7 +35,7 @@ pub(crate) fn students(
     };
     let brains = tournament.brains.iter().enumerate();
     let others = brains.filter(|(_, brain)| extras.pseudonyms && !is_baseline(brain));
-    let has_class = others.clone().any(|it| is_in_class(&it));
+    let has_class = extras.open || others.clone().any(|it| is_in_class(&it));
     let students = others.filter(|it| !has_class || is_in_class(it));
     students.map(|(number, _)| number).collect()
 }
@@ -64,9 +64,9 @@ pub(crate) fn sort_students(tournament: &mut Tournament, students: &[usize]) {
 }
 
 /// A warning for a tournament with pseudonyms and no students, unless some may still come.
-fn without_students(tournament: &Tournament) -> Option<String> {
+fn without_students(tournament: &Tournament, extras: &Extras) -> Option<String> {
     let warning = "pseudonyms has no effect: every brain is a baseline, and keeps its name";
-    (!formats::is_league(&tournament.format)).then(|| warning.to_owned())
+    (!extras.open && !formats::is_league(&tournament.format)).then(|| warning.to_owned())
 }
 
 /// What a dry run, which gives no pseudonyms, must say about them.
@@ -81,7 +81,7 @@ pub(crate) fn preview_warning(
     let warning = "the students get their pseudonyms when the tournament starts, and are then \
                    sorted by those, so its draw will differ from this one";
     match students.is_empty() {
-        true => without_students(tournament).filter(|_| extras.pseudonyms),
+        true => without_students(tournament, extras).filter(|_| extras.pseudonyms),
         false => students.iter().any(is_unnamed).then(|| warning.to_owned()),
     }
 }
@@ -102,7 +102,7 @@ pub(crate) fn assign(
 ) -> Result<()> {
     let students = students(tournament, extras, origin, &is_upload);
     if students.is_empty() {
-        origin.warnings.extend(without_students(tournament));
+        origin.warnings.extend(without_students(tournament, extras));
         return Ok(());
     }
     for &number in &students {

@@ -57,7 +57,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         let stored = client.admin().get_tournament(request).await?.into_inner();
         let tournament = Tournament::try_from(required(stored.tournament.clone(), "tournament")?)?;
         let names = RealNames::fetch(client, Some(stored.id.to_string())).await?;
-        let old = find_brain(&tournament, &names.stored_name(&args.brain))?;
+        let old = find_brain(&tournament, &names, &args.brain)?;
         let successor = Successor {
             old,
             typed: &args.new,
@@ -210,11 +210,20 @@ impl Successor<'_> {
     }
 }
 
-fn find_brain<'a>(tournament: &'a Tournament, name: &str) -> anyhow::Result<&'a Brain> {
+fn find_brain<'a>(
+    tournament: &'a Tournament,
+    real_names: &RealNames,
+    typed: &str,
+) -> anyhow::Result<&'a Brain> {
+    let name = real_names.stored_name(typed);
     let found = tournament.brains.iter().find(|brain| brain.name == name);
     found.ok_or_else(|| {
-        let names: Vec<&str> = tournament.brains.iter().map(|b| &*b.name).collect();
-        let hint = suggest::hint(name, &names);
+        let names = tournament.brains.iter().map(|b| &*b.name);
+        let known = names
+            .clone()
+            .filter_map(|it| real_names.of(it))
+            .chain(names);
+        let hint = suggest::hint(&name, &Vec::from_iter(known));
         bad_input(format!("{} has no brain {name:?}; {hint}", tournament.name))
     })
 }

@@ -115,14 +115,18 @@ impl Store {
     /// The mask for the names of a tournament's students, and of every entrant. A note may name
     /// one who does not play.
     pub(crate) fn name_mask(&self, id: TournamentId) -> Result<NameMask> {
-        let sql = "SELECT name FROM tokens WHERE role = 'entrant'";
-        let mut names: Vec<String> = self.column(sql, [])?;
-        names.extend(self.real_names(id)?.into_values());
+        let mut tokens = Vec::from_iter(self.tokens()?.into_iter().map(|(token, _)| token));
+        tokens.retain(|token| token.role == "entrant");
+        let entrants = tokens.into_iter().map(|it| (it.name, it.ids));
         let origins = self.origin(id)?.unwrap_or_default().brains.into_values();
-        for author in origins.flat_map(|it| it.authors) {
+        let authors = origins
+            .flat_map(|it| it.authors)
+            .map(|it| (it.name, it.ids));
+        let mut names = Vec::from_iter(self.real_names(id)?.into_values());
+        for (name, ids) in entrants.chain(authors) {
             // The parts of an address, such as `edu`, would be masked wherever they stand.
-            let ids = author.ids.into_iter().map(|it| it.value);
-            names.extend(ids.filter(|it| !it.contains('@')).chain([author.name]));
+            let ids = ids.into_iter().map(|it| it.value);
+            names.extend(ids.filter(|it| !it.contains('@')).chain([name]));
         }
         Ok(NameMask::new(names.iter().map(String::as_str)))
     }

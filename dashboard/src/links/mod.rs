@@ -85,12 +85,17 @@ impl Links<'_> {
     pub(crate) fn brain(self, name: &str) -> Markup {
         match self {
             Links::Served => html! { a.name href=(brain(name)) title=(name) { bdi { (name) } } },
-            Links::WithRealNames(names) => html! {
-                (Links::Served.brain(name))
-                @if let Some(real) = names.of(name) { " " span.name.real-name title=(real) { bdi { (real) } } }
-            },
+            Links::WithRealNames(_) => html! { (Links::Served.brain(name)) (self.real_name(name)) },
             Links::Exported(_) => html! { span.name title=(name) { bdi { (name) } } },
         }
+    }
+
+    /// The real name that follows a pseudonym. The markup is empty if the reader may see none.
+    pub(crate) fn real_name(self, name: &str) -> Markup {
+        let Links::WithRealNames(names) = self else {
+            return html! {};
+        };
+        html! { @if let Some(real) = names.of(name) { " " span.name.real-name title=(real) { bdi { (real) } } } }
     }
 
     pub(crate) fn game(self, id: u64) -> String {

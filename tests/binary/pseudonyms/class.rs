@@ -216,6 +216,8 @@ fn an_admin_sees_and_types_both_names_and_a_stranger_neither() {
     );
 
     lab.shell_brain("mended", "");
+    lab.run("replace 1 'Ottoline Fizwick' ./mended")
+        .expect_stderr(real);
     lab.run("withdraw 1 'Ottoline Fizwick'").expect_stderr(real);
     lab.ok(["replace", "1", real, "./mended"]);
     lab.ok(["withdraw", "1", STUDENTS[3]]);

@@ -15,8 +15,13 @@ use crate::harness::{Lab, items, repository_text};
 
 const FORMATS: [&str; 7] = ["jsonl", "pgn", "sgf", "psq", "pdn", "epd", "samples"];
 /// Addresses that the manual does not promise.
-const OTHER_ROUTES: [&str; 6] = [
+const OTHER_ROUTES: [&str; 11] = [
     "/tournaments/T/withdraw",
+    "/tournaments/T/entrant?number=NUMBER",
+    "/entries?tournament=T",
+    "/entries/NUMBER",
+    "/entries/uploads.zip?tournament=T",
+    "/entry/connect",
     "/entry?tournament=T",
     "/entry/games/ID",
     "/play?from=ID",
@@ -150,6 +155,7 @@ impl<'a> Public<'a> {
         routes = expand(routes, "NAME", &subject.brains);
         routes = expand(routes, "PAGE", &["entrants"]);
         routes = expand(routes, "ID", &subject.games);
+        routes = expand(routes, "NUMBER", &[0, 1, 2, 3]);
         routes = expand(routes, "N", &[1]);
         routes = expand(routes, "T", &[subject.id]);
         for browser in [&self.stranger, &self.rival()] {
@@ -295,9 +301,21 @@ async fn calls(url: &str, subject: &Subject) {
     );
     check!(metrics.get_metrics, GetMetricsRequest);
     check!(entries.list_entries, ListEntriesRequest);
+    check!(entries.list_open_tournaments, ListOpenTournamentsRequest);
     check!(entries.list_own_games, ListOwnGamesRequest);
-    for number in 1..=8u64 {
+    for number in 0..8u32 {
+        check!(
+            browse.get_league_entrant,
+            GetLeagueEntrantRequest,
+            tournament = id(),
+            number = number
+        );
         check!(entries.get_entry, GetEntryRequest, id = number);
+        let (name, download) = call!(entries.download_entry, DownloadEntryRequest, id = number);
+        match download {
+            Ok(_) => answers.check_stream(name, usize::MAX, download).await,
+            Err(refusal) => answers.check::<()>(name, Err(refusal)),
+        }
     }
     for brain in &subject.brains {
         check!(browse.get_brain, GetBrainRequest, name = brain);

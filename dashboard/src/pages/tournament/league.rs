@@ -59,6 +59,7 @@ impl TournamentView<'_> {
         html! {
             a.name href=(link) title=(row.brain) { bdi { (row.brain) } }
             " " span.muted title={ "Version " (row.version) } { "v" (row.version) }
+            (self.links.real_name(&row.brain))
         }
     }
 
