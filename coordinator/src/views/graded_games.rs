@@ -49,13 +49,19 @@ fn timed_moves(
 }
 
 impl Summary {
-    fn add_effort(&mut self, times: impl Iterator<Item = u64>) {
+    fn add_effort(&mut self, times: impl Iterator<Item = u64>, usage: Option<&v1::SeatUsage>) {
         let games = &mut self.games;
         games.games += 1;
         for time in times {
             games.moves += 1;
             games.thinking_us = games.thinking_us.saturating_add(time);
             games.longest_move_us = games.longest_move_us.max(time);
+        }
+        if let Some((usage, cpu_us)) = usage.and_then(|it| Some((it, it.cpu_us?))) {
+            games.metered_games += 1;
+            games.cpu_us = games.cpu_us.saturating_add(cpu_us);
+            let peak = Some(usage.peak_memory_bytes).filter(|&bytes| bytes > 0);
+            games.peak_memory = games.peak_memory.max(peak);
         }
     }
 
@@ -114,7 +120,7 @@ pub(super) fn summaries(
             };
             let place = seat as u32 ^ u32::from(played.swapped);
             let times = moves.iter().filter(|it| it.0 == place).map(|it| it.1);
-            summary.add_effort(times);
+            summary.add_effort(times, played.usage.get(seat));
             let mut others = Vec::from_iter(seated.iter().copied().filter(|it| it != brain));
             others.sort_unstable();
             let has_baseline = others.iter().any(|it| baselines.contains(it));
