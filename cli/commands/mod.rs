@@ -18,7 +18,7 @@ use clap::Subcommand;
 use matchfarm_client::error::bad_input;
 use matchfarm_client::output;
 
-use self::brains::{book, brain, bridge, check, play};
+use self::brains::{book, brain, bridge, check, connect, play};
 use self::corrections::{amend, audit, correct, extend, replace};
 use self::game_rules::{perft, rules};
 use self::help::{completions, man};
@@ -113,6 +113,8 @@ pub enum Command {
     Brain(brain::Args),
     /// Put a pipe brain on a TCP port, with a process for each connection
     Bridge(bridge::Args),
+    /// As an entrant, play a brain from your own machine, which only dials out
+    Connect(connect::Args),
     /// List the workers, with their speed and forfeit rate
     Workers(workers::Args),
     /// Make, list and revoke the tokens that give access to a coordinator
@@ -160,9 +162,9 @@ impl Command {
         if let Some(instead) = self.writes_instead_of_json().filter(|_| global.json) {
             return Err(bad_input(format!("{instead}; leave out --json")));
         }
-        // A bridge's arguments belong to another program, so repeated flags in them mean nothing
-        // here.
-        if !matches!(self, Self::Bridge(_)) {
+        // These commands' last arguments belong to another program, so repeated flags in them mean
+        // nothing here.
+        if !matches!(self, Self::Bridge(_) | Self::Connect(_)) {
             (usage::lost_global_values().iter()).for_each(|it| output::warn_ahead(it));
         }
         // The commands that `return` here choose their own exit status.
@@ -206,6 +208,7 @@ impl Command {
             Self::Play(args) => play::run(args, global),
             Self::Brain(args) => brain::run(args, global),
             Self::Bridge(args) => bridge::run(args, global),
+            Self::Connect(args) => connect::run(args, global),
             Self::Workers(args) => workers::run(args, global),
             Self::Token(args) => token::run(args, global),
             Self::Backup(args) => return backup::backup(args, global),

@@ -74,8 +74,14 @@ impl Caller {
             || "an admin".to_owned(),
             |role| format!("a {role} or admin"),
         );
+        let advice = match self.role {
+            Role::Entrant if roles == [Role::Worker] => {
+                "; an entrant plays with `matchfarm connect`"
+            }
+            _ => "",
+        };
         Err(Error::Denied(format!(
-            "this takes {needed} token, and {:?} has the role {}",
+            "this takes {needed} token, and {:?} has the role {}{advice}",
             self.name, self.role
         )))
     }

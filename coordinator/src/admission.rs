@@ -109,7 +109,7 @@ pub(crate) fn check_field(brains: &[Brain], seats: usize) -> Result<()> {
         ensure(names.insert(&brain.name), || {
             format!("two brains are named {:?}", brain.name)
         })?;
-        let Some(remote) = brain.remote() else {
+        let Some(remote) = brain.listener() else {
             continue;
         };
         let (count, capacity) = (endpoints.entry(Endpoint::of(remote))).or_insert((0, usize::MAX));

@@ -10,7 +10,7 @@ impl Endpoint {
     pub(crate) fn of(remote: &Remote) -> Self {
         match (&remote.machine, remote.address.rsplit_once(':')) {
             (Some(machine), Some((_, port))) => Self(format!("{machine} {port}")),
-            _ => Self(remote.address.to_lowercase()),
+            _ => Self(remote.dial_in().unwrap_or(&remote.address).to_lowercase()),
         }
     }
 }

@@ -69,6 +69,7 @@ pub(crate) fn router(app: App) -> Router {
         .route("/new", new.layer(body_limit(UnpackLimits::ORGANISER)))
         .route("/new/checks/{key}", get(new_tournament::brain_checks::poll))
         .route("/entry", entry.layer(body_limit(UnpackLimits::ENTRANT)))
+        .route("/entry/connect", get(entries::connect::show))
         .route("/entry/games/{id}", get(entries::games::show))
         .route("/entries", get(entries::roster::show).post(entries::roster::extend))
         .route("/entries/uploads.zip", get(entries::roster::download))

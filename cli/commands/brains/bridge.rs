@@ -1,5 +1,7 @@
 //! `matchfarm bridge`: puts a brain that uses standard input and output on a TCP port.
 
+use std::path::{Path, PathBuf};
+
 use anyhow::anyhow;
 use matchfarm_client::error::bad_input;
 use matchfarm_client::output::note;
@@ -18,15 +20,18 @@ pub struct Args {
     command: Vec<String>,
 }
 
-pub fn run(mut args: Args, _: &Global) -> anyhow::Result<()> {
-    let name = args.command.remove(0);
-    let program = which::which(&name).map_err(|_| {
-        bad_input(match std::path::Path::new(&name).is_file() {
+pub(super) fn find_program(name: &str) -> anyhow::Result<PathBuf> {
+    which::which(name).map_err(|_| {
+        bad_input(match Path::new(name).is_file() {
             true if name.contains('/') => format!("{name:?} has no run bit; try chmod +x"),
             true => format!("{name:?} is not on the PATH; did you mean \"./{name}\"?"),
             false => format!("there is no program {name:?}"),
         })
-    })?;
+    })
+}
+
+pub fn run(mut args: Args, _: &Global) -> anyhow::Result<()> {
+    let program = find_program(&args.command.remove(0))?;
     let bridge = Bridge::new(program, args.command)?;
     serve_connections(&args.listen, |socket| {
         let remains = bridge.relay(socket)?;

@@ -1,7 +1,8 @@
 //! A failed program's dialogue and standard error, as `check`, `play` and `rules` show them.
 
 use matchfarm_client::output::{safe_line, safe_text};
-use matchfarm_worker::check::{Status, Step};
+use matchfarm_proto::{StepStatus, v1};
+use matchfarm_worker::check::Step;
 
 /// The most lines shown of each log.
 const SHOWN_LINES: usize = 20;
@@ -24,13 +25,17 @@ pub fn lines(dialogue: &str, stderr: &str) -> Vec<String> {
 }
 
 pub fn step_text(step: &Step) -> String {
-    let mark = match step.status {
-        Status::Passed => "ok",
-        Status::Warning => "warning",
-        Status::Failed => "FAILED",
-        Status::Skipped => "skipped",
+    step_message_text(&step.clone().into())
+}
+
+pub fn step_message_text(step: &v1::CheckStep) -> String {
+    let mark = match step.status() {
+        Some(StepStatus::Passed) => "ok",
+        Some(StepStatus::Warning) => "warning",
+        Some(StepStatus::Failed) => "FAILED",
+        Some(StepStatus::Skipped) | None => "skipped",
     };
-    let (name, detail) = (&step.name, safe_line(&step.detail));
+    let (name, detail) = (safe_line(&step.name), safe_line(&step.detail));
     let mut shown = vec![format!("{mark:<8} {name:<12} {detail}")];
     shown.extend(lines(&step.dialogue, &step.stderr));
     shown.extend((step.cure.iter()).map(|cure| format!("to fix: {}", safe_line(cure))));

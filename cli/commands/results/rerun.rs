@@ -70,6 +70,9 @@ async fn job_of(client: &Client, stored: &StoredGame) -> anyhow::Result<Job> {
     for name in names {
         let mut brains = (0..).zip(&tournament.brains);
         let (number, brain) = required(brains.find(|(_, it)| it.name == *name), "brain")?;
+        if brain.dial_in().is_some() {
+            return refuse("one of its brains dialled in from its entrant's own machine");
+        }
         if brain.remote().is_some_and(|remote| !remote.reconnect) {
             return refuse("a brain with reconnect = false takes only one connection");
         }

@@ -36,6 +36,7 @@ use self::scheduling::human_games::LentBrains;
 use self::scheduling::leases::Lease;
 use self::scheduling::ticket_seal::TicketSealer;
 use self::state::active_tournament::ActiveTournament;
+use self::state::dial_ins::DialIns;
 pub(crate) use self::state::ids::Connection;
 use self::state::league::{FitJob, fit_now};
 use self::state::workers::Workers;
@@ -129,6 +130,7 @@ pub(crate) struct Dispatcher {
     leases: BTreeMap<u64, Lease>,
     checks: Checks,
     permits: Permits,
+    dial_ins: DialIns,
     lent_brains: LentBrains,
     stale_connections: StaleConnections,
     empties_log: bool,
@@ -161,6 +163,7 @@ impl Dispatcher {
             leases: BTreeMap::new(),
             checks: Checks::default(),
             permits: Permits::default(),
+            dial_ins: DialIns::default(),
             lent_brains: LentBrains::new(),
             stale_connections: StaleConnections::default(),
             empties_log: false,

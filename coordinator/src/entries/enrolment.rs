@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use matchfarm_core::brains::brain::Source;
 use matchfarm_core::brains::protocols;
-use matchfarm_core::coursework::Coursework;
+use matchfarm_core::extras::Extras;
 use matchfarm_core::rules::games;
 use matchfarm_core::tournament::Tournament;
 use matchfarm_proto::{EntryState, v1};
 
+use super::dial_in;
 use super::open::{self, apply_settings};
 use crate::access::Role;
 use crate::data::files::Files;
@@ -132,14 +133,20 @@ impl Enrolment {
     pub(crate) fn make(
         store: &Store,
         tournament: &mut Tournament,
-        course: &Coursework,
+        extras: &Extras,
     ) -> Result<Self> {
         let Some(settings) = &tournament.entrants else {
             return Ok(Self::default());
         };
         let game = games::parse(&tournament.conditions.game).map_err(Error::invalid)?;
-        let mut entries = store.current_entries(&game.spec())?;
+        let course = &extras.coursework;
+        let (mut entries, refused) = dial_in::entries_for(store, &game.spec(), extras)?;
         if entries.is_empty() {
+            if let Some(why) = refused.first() {
+                return Err(Error::Invalid(format!(
+                    "no entrant has a passing upload; {why}"
+                )));
+            }
             ensure(course.for_entrants().is_none(), || {
                 format!(
                     "no entrant has a passing upload for {}; uploads are checked under a harness \
@@ -152,6 +159,7 @@ impl Enrolment {
         // The order affects the draw, so it must not depend on who uploaded last.
         entries.sort_by_key(|entry| entry.token);
         let mut warnings = warnings(store, &game.spec(), None)?;
+        warnings.extend(refused);
         for StoredEntry { brain, .. } in &mut entries {
             let name = brain.name.clone();
             if tournament.brains.iter().any(|other| other.name == name) {

@@ -10,6 +10,7 @@ use matchfarm_core::rules::games;
 use matchfarm_core::tournament::{Entrants, Tournament, formats};
 use matchfarm_proto::{TournamentState, v1};
 
+use super::dial_in;
 use crate::admission::admit_brain;
 use crate::error::{Error, Result, ensure};
 use crate::store::{Store, TournamentHeader};
@@ -188,6 +189,7 @@ pub(crate) fn describe(
         packages: (header.extras.coursework.packages.iter())
             .flat_map(|it| it.pins())
             .collect(),
+        refuses_dial_in: dial_in::refusal(&header.extras).map(Into::into),
         admits_brains: admits_brains(&header),
         brain: brain.transpose()?.flatten(),
         name: header.definition.name,

@@ -31,7 +31,7 @@ use crate::error::{Error, Result, explain_refusal};
 use crate::human::{HumanLimits, Sessions};
 use crate::live::Relay;
 use crate::os;
-use crate::services::{Attachments, Services, UploadsInProgress, Writer};
+use crate::services::{Attachments, Calls, Services, UploadsInProgress, Writer};
 use crate::store::{Readers, Setting, Store};
 use crate::views::LlrCurves;
 
@@ -149,6 +149,7 @@ impl Coordinator {
             embedded,
             attachments: Attachments::default(),
             uploads: UploadsInProgress::default(),
+            calls: Calls::default(),
             humans: Sessions::new(options.map(|it| it.humans).unwrap_or_default()),
             hidden_tournaments_lock: tokio::sync::Mutex::default(),
         };

@@ -118,14 +118,19 @@ fn waits(entry: &v1::Entry) -> bool {
 }
 
 /// An upload whose files may be received.
-struct Admitted {
-    brain: Brain,
-    game: String,
-    tournament: Option<TournamentId>,
-    warnings: Vec<String>,
+pub(super) struct Admitted {
+    pub brain: Brain,
+    pub game: String,
+    pub tournament: Option<TournamentId>,
+    pub warnings: Vec<String>,
 }
 
-fn admit_for_game(store: &Store, token: u64, brain: Brain, game: &str) -> Result<Admitted> {
+pub(super) fn admit_for_game(
+    store: &Store,
+    token: u64,
+    brain: Brain,
+    game: &str,
+) -> Result<Admitted> {
     let (brain, conditions) = admit_for_check(brain, game)?;
     let (game, mut earlier) = (conditions.game, store.entries(Some(token), false)?);
     check_game(store, &game)?;
@@ -140,7 +145,7 @@ fn admit_for_game(store: &Store, token: u64, brain: Brain, game: &str) -> Result
     })
 }
 
-fn admit_for_tournament(
+pub(super) fn admit_for_tournament(
     store: &Store,
     text: &str,
     mut brain: Brain,
@@ -172,7 +177,7 @@ fn admit_for_tournament(
 
 /// Stores the entry and queues its check. Returns its id, and the folders of the entrant's older
 /// uploads that can now be deleted.
-fn enter(
+pub(super) fn enter(
     dispatcher: &mut Dispatcher,
     mut entry: StoredEntry,
     details: &EntryDetails,
@@ -203,7 +208,7 @@ fn enter(
 }
 
 /// A game's result, for the entrant who had this seat or side in it.
-fn own_game(store: &Store, id: u64, place: usize) -> Result<v1::OwnGame> {
+pub(super) fn own_game(store: &Store, id: u64, place: usize) -> Result<v1::OwnGame> {
     let mut game = store.game(id)?;
     let played = game.played.unwrap_or_default();
     let seat = played.referee_game.as_ref().map(|_| place as u32);

@@ -3,11 +3,13 @@
 mod admin;
 mod browse;
 mod checks;
+mod dial_in;
 mod entries;
 mod files;
 mod live;
 mod metrics;
 mod play;
+mod relay;
 mod results;
 mod work;
 
@@ -24,6 +26,7 @@ use tonic::{Response, Status};
 
 pub(crate) use admin::attachments::Attachments;
 pub(crate) use entries::UploadsInProgress;
+pub(crate) use relay::Calls;
 
 use crate::access::{Caller, Role, Tokens};
 use crate::data::files::Files;
@@ -64,6 +67,7 @@ pub(crate) struct Writer {
     pub embedded: bool,
     pub attachments: Attachments,
     pub uploads: UploadsInProgress,
+    pub calls: Calls,
     pub humans: Sessions,
     /// Held during an import or a removal. Each erases every hidden tournament, including
     /// another's. Two imports could also both take the same game for new.
@@ -107,11 +111,13 @@ impl Services {
             admin_service_server::AdminServiceServer, MAX_MESSAGE, ADMINS;
             broadcast_service_server::BroadcastServiceServer, MAX_MESSAGE, WORKERS;
             browse_service_server::BrowseServiceServer, SMALL_MESSAGE, READERS;
+            dial_in_service_server::DialInServiceServer, SMALL_MESSAGE, ENTRANTS;
             entry_service_server::EntryServiceServer, entries::LONGEST_MESSAGE, ENTRANTS;
             file_service_server::FileServiceServer, MAX_MESSAGE, WORKERS;
             live_service_server::LiveServiceServer, SMALL_MESSAGE, READERS;
             metrics_service_server::MetricsServiceServer, SMALL_MESSAGE, READERS;
             play_service_server::PlayServiceServer, 16 * SMALL_MESSAGE, ADMINS;
+            relay_service_server::RelayServiceServer, SMALL_MESSAGE, WORKERS;
             result_service_server::ResultServiceServer, SMALL_MESSAGE, READERS;
             token_service_server::TokenServiceServer, SMALL_MESSAGE, ADMINS;
             upkeep_service_server::UpkeepServiceServer, MAX_MESSAGE, ADMINS;

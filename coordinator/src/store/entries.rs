@@ -35,8 +35,16 @@ const PASSED_KEPT: usize = 3;
 const LISTING: &str = "
     SELECT entries.id, token, name, game, protocol, label, size, uploaded_at_ms, state, cause,
         entries.id IN current_entries, tournament,
-        (SELECT name FROM tournaments WHERE id = tournament), late, folder NOT NULL, sender
+        (SELECT name FROM tournaments WHERE id = tournament), late,
+        folder NOT NULL AND definition -> '$.source.remote' IS NULL, sender,
+        definition -> '$.source.remote' NOT NULL
     FROM entries JOIN tokens ON tokens.id = token";
+
+/// Each token's latest passing entry for each bare game, apart from brains that dial in.
+const LATEST_UPLOADS: &str = "
+    SELECT max(id) FROM entries
+    WHERE state = 'passed' AND tournament IS NULL AND definition -> '$.source.remote' IS NULL
+    GROUP BY token, game";
 
 /// The `FROM` clause for the games of the token `?1`, and its place in each: a seat in a referee's
 /// game, and otherwise the index of a side. In a league they are those of all its versions.
@@ -68,6 +76,7 @@ fn read_entry(row: &Row<'_>) -> Result<v1::Entry> {
         late: row.get(13)?,
         has_files: row.get(14)?,
         sender: row.get(15)?,
+        dialled_in: row.get(16)?,
     })
 }
 
@@ -186,6 +195,20 @@ impl Store {
         self.stored_entries(condition, [game])
     }
 
+    /// Like [`Self::current_entries`], for a tournament that takes no brains that dial in.
+    pub(crate) fn current_uploads(&self, game: &str) -> Result<Vec<StoredEntry>> {
+        self.stored_entries(
+            &format!("game = ? AND entries.id IN ({LATEST_UPLOADS})"),
+            [game],
+        )
+    }
+
+    pub(crate) fn entry_brain(&self, id: u64) -> Result<Option<Brain>> {
+        let sql = "SELECT definition FROM entries WHERE id = ?";
+        let definition: Option<String> = self.value(sql, [id])?;
+        definition.map(|it| from_json(&it)).transpose()
+    }
+
     /// The uploads for an open tournament that should play there, and are not among its brains yet.
     pub(crate) fn entries_due(&self, id: TournamentId) -> Result<Vec<StoredEntry>> {
         let condition = "tournament = ? AND NOT entered AND entries.id IN current_entries";
@@ -226,6 +249,7 @@ impl Store {
         const LATER: &str = "token = ?1 AND tournament = entries.tournament AND id > entries.id";
         let spent = format!(
             "token = ?1 AND state != 'waiting' AND id NOT IN current_entries
+             AND id NOT IN ({LATEST_UPLOADS})
              AND (tournament IS NULL OR EXISTS (SELECT 1 FROM entries AS later WHERE {LATER})
                  AND (state != 'passed' OR {PASSED_KEPT} <=
                      (SELECT count(*) FROM entries AS later WHERE {LATER} AND state = 'passed')))"

@@ -70,6 +70,8 @@ const ONCE_ONLY: [&str; 6] = ["extend", "pause", "stop", "withdraw", "replace", 
 const TUNING: [&str; 2] = ["tune", "verify"];
 /// These need a league. They print through the same functions as `overrule` and `run`.
 const LEAGUES: [&str; 2] = ["enter", "final"];
+/// This needs a coordinator, and runs until it is stopped. It prints through `check`'s functions.
+const DIALLING: [&str; 1] = ["connect"];
 /// These write only to standard error.
 const SERVICES: [&str; 3] = ["coordinator", "worker", "bridge"];
 
@@ -117,6 +119,7 @@ fn these_tests_cover_every_command() {
             .chain(&ONCE_ONLY)
             .chain(&TUNING)
             .chain(&LEAGUES)
+            .chain(&DIALLING)
             .chain(&SERVICES);
         let is_there = lines.any(|line| format!("{line} ").starts_with(&format!("{command} ")));
         (!is_there).then_some(command)

@@ -3,6 +3,7 @@
 mod access;
 mod chaos;
 mod damaged_files;
+mod dial_in;
 mod dishonest_worker;
 mod faults;
 pub mod listener;

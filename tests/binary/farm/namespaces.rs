@@ -4,6 +4,7 @@ use std::process::Command;
 
 use serde_json::Value;
 
+use super::dial_in::HOLDS;
 use super::stable_fields;
 use crate::harness::{Lab, MATCHFARM, Output, Process, Words, find_program, items, wait_until};
 
@@ -141,6 +142,62 @@ fn a_link_is_cut_and_healed_between_machines_that_speak_tls() {
     calm.ok(format!("run {TOURNAMENT}"));
     let games = server.run("export --format jsonl").json_lines();
     assert_eq!(stable_fields(&games), stable_fields(&super::export(&calm)));
+}
+
+#[test]
+#[ignore = "needs root, and iproute2"]
+fn a_laptop_that_can_only_dial_out_plays_and_loses_one_game_to_a_cut_link() {
+    let lab = Lab::new();
+    let [server, laptop] = [(); 2].map(|()| Machine::new(&lab));
+    server.ip(format!(
+        "link add wire type veth peer name eth0 netns {}",
+        laptop.pid()
+    ));
+    server.ip("address add 10.77.0.1/24 dev wire");
+    server.ip("link set wire up");
+    laptop.ip("address add 10.77.0.2/24 dev eth0");
+    laptop.ip("link set eth0 up");
+    laptop.ip("link set lo down");
+    // The laptop can send only to the coordinator's port, so it can answer no connection.
+    laptop.ip("rule add priority 1 ipproto tcp dport 7700 lookup main");
+    laptop.ip("rule add priority 2 iif lo ipproto tcp prohibit");
+    let mut coordinator = server.spawn("coordinator --listen 10.77.0.1:7700 --slots 1");
+    coordinator.listening_address();
+    let url = server.run("token create --role entrant --name ann").stdout;
+    let url = url.trim();
+    lab.shell_brain("bot", HOLDS);
+    let connect = |url: &str| laptop.spawn(format!("connect {url} --game tictactoe -- ./bot"));
+    let (unpinned, _) = url.rsplit_once('/').unwrap();
+    connect(unpinned)
+        .wait()
+        .expect_code(1)
+        .expect_stderr("unencrypted");
+
+    let mut process = connect(url);
+    process.wait_for_stderr("Waiting for games");
+    let sockets = lab.read(format!("/proc/{}/net/tcp", laptop.pid()));
+    let is_listening = |line: &str| line.split_whitespace().nth(3) == Some("0A");
+    assert!(!sockets.lines().any(is_listening), "{sockets}");
+    lab.write("hold", "");
+    lab.write(
+        "cup.toml",
+        "[[brain]]\nentrants = true\n[[brain]]\nbuiltin = 'random'",
+    );
+    server.run("run cup.toml --detach --game tictactoe --games 4 --time 5s/move");
+    wait_until("the brain is on move", || lab.path("holding").exists());
+    server.ip("link set wire down");
+    std::fs::remove_file(lab.path("hold")).unwrap();
+    wait_until("the tournament waits for ann", || {
+        server.run("status").stdout.contains("must dial in")
+    });
+    server.ip("link set wire up");
+    let document = server.run("watch --json").json();
+    assert_eq!(document["games_played"], 4);
+    let mut rows = items(&document["standings"]).iter();
+    assert_eq!(
+        rows.find(|row| row["brain"] == "ann").unwrap()["forfeits"],
+        1
+    );
 }
 
 #[test]

@@ -68,6 +68,11 @@ impl Process {
         String::from_utf8_lossy(&bytes).into_owned()
     }
 
+    /// What it has written to standard output so far.
+    pub fn stdout(&self) -> String {
+        self.stream("stdout")
+    }
+
     /// What it has written to standard error so far.
     pub fn stderr(&self) -> String {
         self.stream("stderr")

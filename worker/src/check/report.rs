@@ -69,19 +69,24 @@ impl From<Status> for StepStatus {
     }
 }
 
-impl From<Report> for v1::CheckReport {
-    fn from(report: Report) -> Self {
-        let step = |step: Step| v1::CheckStep {
+impl From<Step> for v1::CheckStep {
+    fn from(step: Step) -> Self {
+        Self {
             name: step.name.to_owned(),
             status: StepStatus::from(step.status).to_string(),
             detail: step.detail,
             cure: step.cure,
             dialogue: step.dialogue,
             stderr: step.stderr,
-        };
+        }
+    }
+}
+
+impl From<Report> for v1::CheckReport {
+    fn from(report: Report) -> Self {
         Self {
             passed: report.passed,
-            steps: report.steps.into_iter().map(step).collect(),
+            steps: report.steps.into_iter().map(Into::into).collect(),
             warnings: report.warnings,
             worker: String::new(),
         }

@@ -27,11 +27,12 @@ impl Dispatcher {
         }
         for header in due {
             for entry in self.store.entries_due(header.id)? {
-                let id = entry.id;
+                let (id, token) = (entry.id, entry.token);
                 match self.enter_upload(&header, entry) {
                     Ok(()) => self.store.mark_entered(id)?,
                     Err(Error::Invalid(why) | Error::NotFound(why)) => {
-                        self.store.keep_out(id, &why)?
+                        self.store.keep_out(id, &why)?;
+                        self.dial_ins.note_check(token);
                     }
                     Err(error) => return Err(error),
                 }

@@ -16,6 +16,9 @@ const MOST_DIGESTS: usize = 3;
 pub(crate) fn describe_replacement(old: &Brain, new: &Brain) -> String {
     let digest = match (&new.source, new.digest()) {
         (Source::Builtin(spec), _) => return format!("builtin:{spec}"),
+        (Source::Remote(remote), _) if remote.dial_in().is_some() => {
+            return "a dialled-in brain".to_owned();
+        }
         (Source::Remote(_), _) => return "a brain on a TCP port".to_owned(),
         (Source::Broken(_), _) => return "a submission that cannot run".to_owned(),
         (Source::Program(_), None) => return "a program that the workers have".to_owned(),

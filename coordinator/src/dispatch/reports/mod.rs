@@ -182,6 +182,8 @@ impl Dispatcher {
         if has_referee || reason != Reason::NoStart {
             active.timing.note_game(took);
         }
+        let starts = game.seats().map(|(brain, seat)| (brain, seat.started()));
+        self.tell_dial_ins(tournament, id, starts);
         if let Some(lease) = self.leases.get_mut(&ticket) {
             lease.spent += took.as_secs_f64();
         }

@@ -15,6 +15,7 @@ use prost::Message;
 use tokio::sync::oneshot;
 
 use crate::dispatch::Dispatcher;
+use crate::dispatch::state::dial_ins::Stage;
 use crate::dispatch::state::fit::GameNeeds;
 use crate::dispatch::state::ids::WorkerId;
 
@@ -215,6 +216,21 @@ impl Dispatcher {
             })
     }
 
+    /// Whether a worker with this token is checking the brain that has dialled in at `address`.
+    pub(crate) fn checks_dial_in(&self, token: u64, address: &str) -> bool {
+        self.checks
+            .attempts
+            .values()
+            .any(|Attempt { check, worker, .. }| {
+                check.entrant().is_some()
+                    && check.brain.dial_in() == Some(address)
+                    && self
+                        .workers
+                        .get(*worker)
+                        .is_some_and(|it| it.token == token)
+            })
+    }
+
     /// Why the check could not start even if a slot were free.
     fn obstacle(&self, check: &Check) -> Option<String> {
         if let Some(remote) = check.brain.remote()
@@ -244,7 +260,10 @@ impl Dispatcher {
         let served = &self.checks.served;
         waiting.sort_by_key(|check| check.entrant().map(|token| served.get(&token).copied()));
         for check in waiting {
-            if let Some(worker) = self.choose_checker(&check) {
+            if self.dial_ins.lacks(&check.brain, Stage::Checking) {
+                // An open tournament would wait for it. If its machine returns, it enters again.
+                self.conclude(check, Err("its entrant's machine left first".to_owned()))?;
+            } else if let Some(worker) = self.choose_checker(&check) {
                 self.start_check(check, worker)?;
             } else if check.entrant().is_none()
                 && let Some(why) = self.obstacle(&check)
@@ -377,6 +396,9 @@ impl Dispatcher {
     }
 
     fn conclude(&mut self, check: Check, outcome: Result<v1::CheckReport, String>) -> Result<()> {
+        if let Some(token) = check.entrant() {
+            self.dial_ins.note_check(token);
+        }
         match (check.requester, outcome) {
             (Requester::Admin(reply), outcome) => drop(reply.send(outcome.map_err(Error::Unable))),
             (Requester::Entry { id, tournament, .. }, Ok(report)) => {

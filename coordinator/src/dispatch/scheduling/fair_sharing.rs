@@ -167,9 +167,7 @@ impl Dispatcher {
             let warm = streak.map(|streak| streak.of_match);
             let games = queue.take(&active.loaded.competition, warm, |game| {
                 let brains = entrants(active, game);
-                self.is_suitable(active, taker, game, &brains)
-                    && !brains.iter().any(|it| active.absent.contains(it))
-                    && self.has_permits(active, &brains)
+                self.is_suitable(active, taker, game, &brains) && self.has_permits(active, &brains)
             })?;
             let of_match = games[0].of_match;
             let blocks_left = match streak.filter(|streak| streak.of_match == of_match) {
@@ -193,6 +191,7 @@ impl Dispatcher {
         let remotes: Vec<_> = active.remotes(brains).collect();
         let now = self.now.elapsed;
         self.permits.allow(active.loaded.header.id, &remotes, now)
+            && (remotes.is_empty() || !self.awaits_dial_in(active, brains))
             && (remotes.iter()).all(|remote| self.stale_connections.may_dial(remote, now))
     }
 

@@ -20,6 +20,7 @@ impl Dispatcher {
         let now = self.now;
         self.next_forecast = now.elapsed + PERIOD;
         self.workers.save_with_leases(&self.store)?;
+        self.note_absences();
         for id in self.tournaments.keys().copied().collect::<Vec<_>>() {
             if let Some(cause) = self.start_when_due(id)? {
                 self.tournaments
@@ -29,7 +30,7 @@ impl Dispatcher {
             }
             let active = &self.tournaments[&id];
             let is_idle = !active.queue.has_games_out() && active.handshake.is_none();
-            let unplayable = self.unplayable_part(active);
+            let unplayable = (self.unplayable_part(active)).or_else(|| active.awaited_brains());
             let waiting = unplayable
                 .clone()
                 .or_else(|| self.stale_connections.why_blocked(active))

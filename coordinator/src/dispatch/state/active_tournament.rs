@@ -1,6 +1,7 @@
 //! A tournament that is running or paused, as the dispatcher holds it in memory.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::time::Duration;
 
 use matchfarm_core::brains::brain::{Brain, Remote};
 use matchfarm_core::key::{GameKey, MatchKey};
@@ -43,6 +44,8 @@ pub(crate) struct ActiveTournament {
     pub handshake: Option<u64>,
     /// The worker that holds the connections to the TCP brains that accept only one.
     pub host: Option<WorkerId>,
+    /// How long each dialled-in brain has held up its games since it last played.
+    pub waited_for: BTreeMap<u32, Duration>,
     pub timing: GameTiming,
     /// The virtual time of fair sharing: seconds of slot time used, divided by the priority.
     pub usage: f64,
@@ -76,6 +79,7 @@ impl ActiveTournament {
             greetings: BTreeMap::new(),
             handshake: None,
             host: None,
+            waited_for: BTreeMap::new(),
             timing: GameTiming::default(),
             usage: 0.0,
             expected_usage: 0.0,
@@ -166,8 +170,9 @@ impl ActiveTournament {
         self.all_brains().filter(is_playing)
     }
 
+    /// Those that listen on a port.
     pub(crate) fn all_remotes(&self) -> impl Iterator<Item = &Remote> {
-        self.all_brains().filter_map(|it| self.brain(it).remote())
+        self.all_brains().filter_map(|it| self.brain(it).listener())
     }
 
     pub(crate) fn has_remotes(&self) -> bool {

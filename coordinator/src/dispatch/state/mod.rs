@@ -2,6 +2,7 @@
 //! the dispatcher itself.
 
 pub(super) mod active_tournament;
+pub(crate) mod dial_ins;
 pub(super) mod failures;
 pub(super) mod fit;
 pub(super) mod game_timing;

@@ -213,6 +213,18 @@ impl Queue {
         self.requeued.clear();
     }
 
+    /// A game of each match whose turn came while it could not be played.
+    pub(crate) fn held_back(&self, competition: &Competition) -> impl Iterator<Item = GameKey> {
+        let is_free = |game: &GameKey| competition.wants(*game) && !self.out.contains(game);
+        let passed_over = self.tables.values().flat_map(|table| {
+            let next = |key: &MatchKey| Some(key.game(*table.cursors.get(&key.number)?));
+            table.passed_over.iter().filter_map(next)
+        });
+        passed_over
+            .chain(self.requeued.iter().copied())
+            .filter(is_free)
+    }
+
     pub(crate) fn has_games_out(&self) -> bool {
         !self.out.is_empty()
     }

@@ -22,7 +22,7 @@ const BATCH: usize = 64;
 
 fn ungreeted(active: &ActiveTournament) -> impl Iterator<Item = u32> {
     active.playing_brains().filter(|&brain| {
-        active.brain(brain).remote().is_some() && !active.greetings.contains_key(&brain)
+        active.brain(brain).listener().is_some() && !active.greetings.contains_key(&brain)
     })
 }
 

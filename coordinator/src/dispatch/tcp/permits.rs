@@ -43,7 +43,8 @@ impl Permits {
         remotes.iter().zip(&endpoints).all(|(remote, endpoint)| {
             let wanted = endpoints.iter().filter(|other| *other == endpoint).count() as u32;
             let capacity = if remote.reconnect { remote.capacity } else { 1 };
-            !self.are_withheld(now)
+            // A restart ends every call to a dialled-in brain, so none can still be open.
+            (remote.dial_in().is_some() || !self.are_withheld(now))
                 && self.open.get(endpoint).unwrap_or(&0) + wanted <= capacity
                 && !self.is_kept_from(tournament, remote)
         })

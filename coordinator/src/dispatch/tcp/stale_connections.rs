@@ -91,7 +91,7 @@ impl StaleConnections {
     /// of the first failure.
     fn excuse(&self, active: &ActiveTournament, brain: u32) -> Option<(String, Duration)> {
         let brain = active.brain(brain);
-        let stale = self.get(brain.remote()?)?;
+        let stale = self.get(brain.listener()?)?;
         let since = stale.failing_since?;
         let (name, holder) = (&brain.name, &stale.holder);
         let cause = format!("{name} does not answer, and may still be connected to {holder}");
@@ -111,7 +111,7 @@ impl Dispatcher {
     pub(crate) fn mark_stale_after_restart(&mut self, active: &ActiveTournament) -> Result<()> {
         let (header, now) = (&active.loaded.header, self.now.elapsed);
         for brain in active.all_brains().filter(|_| header.seeded) {
-            if let Some(remote) = active.brain(brain).remote()
+            if let Some(remote) = active.brain(brain).listener()
                 && (self.permits.are_withheld(now) || !remote.reconnect)
                 && !self.store.failed_its_last_start(header.id, brain)?
             {
@@ -134,7 +134,7 @@ impl Dispatcher {
         };
         let mut excuse = None;
         for (brain, started) in starts {
-            if let Some(remote) = active.brain(brain).remote() {
+            if let Some(remote) = active.brain(brain).listener() {
                 self.stale_connections.note(remote, started, now);
                 excuse = excuse.or_else(|| self.stale_connections.excuse(active, brain));
             }

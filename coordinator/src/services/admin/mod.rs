@@ -40,7 +40,7 @@ fn admitted(
     open::admit(&mut tournament, &mut extras)?;
     let enrolment = match extras.open {
         true => Enrolment::awaited(store, &tournament)?,
-        false => Enrolment::make(store, &mut tournament, &extras.coursework)?,
+        false => Enrolment::make(store, &mut tournament, &extras)?,
     };
     check_commits(&tournament.brains, &extras)?;
     let tournament = admit(tournament)?;

@@ -34,6 +34,7 @@ impl Entrant {
         match &self.brain.source {
             _ if self.withdrawn_stage.is_some() => Some("has withdrawn"),
             Source::Broken(_) => Some("has no program that can run"),
+            _ if self.brain.dial_in().is_some() => Some("plays from its entrant's own machine"),
             Source::Remote(remote) if !remote.reconnect => Some("accepts only one connection"),
             _ => None,
         }

@@ -1,5 +1,6 @@
 //! An entrant's uploads and games, and the organiser's view of everyone's uploads.
 
+pub(crate) mod connect;
 pub(crate) mod extend;
 pub(crate) mod form;
 pub(crate) mod games;

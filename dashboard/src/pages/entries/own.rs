@@ -159,6 +159,7 @@ async fn render(
                 (None, Some(_)) => { "You upload as " strong { (entrant.name) } "." }
                 (None, None) => { "Your latest upload that passes its check plays under the name " strong { (entrant.name) } "." }
             }
+            " " a href="/entry/connect" { "Play from your own machine" } " if you cannot upload your brain."
         }
         (open::tabs("/entry", &all, id, ("Another game", "?tournament=0")))
         @if tournament.is_none() && all.iter().any(|it| it.admits_brains) {
