@@ -291,7 +291,8 @@ impl Description {
             )));
         };
         for setting in settings {
-            if !key_for(setting)?.goes_with.contains(&source) {
+            let is_for_harness = setting.key == "protocol" && description.harness.is_some();
+            if !key_for(setting)?.goes_with.contains(&source) && !is_for_harness {
                 return Err(setting.error(format!("{} does not go with {source}", setting.key)));
             }
         }
