@@ -10,6 +10,7 @@ mod figure;
 #[path = "../../tests/binary/harness/mod.rs"]
 mod harness;
 mod ingest;
+mod league;
 mod referee_programs;
 mod referees;
 mod scaling;
@@ -30,6 +31,7 @@ enum Part {
     Archive,
     Memory,
     Field,
+    League,
     Spectators,
 }
 
@@ -56,6 +58,9 @@ pub struct Args {
     /// Another instant UCI brain, which takes a seed as its argument
     #[arg(long, value_name = "PROGRAM")]
     chess_brain: Option<PathBuf>,
+    /// The games of the large league, in place of a million
+    #[arg(long, value_name = "N")]
+    league_games: Option<u64>,
     /// Cargo passes this
     #[arg(long, hide = true)]
     bench: bool,
@@ -86,6 +91,7 @@ fn main() -> anyhow::Result<()> {
                 Part::Archive => ingest::archive(&args),
                 Part::Memory => capacity::memory(&args),
                 Part::Field => capacity::large_field(&args),
+                Part::League => league::measure(&args),
                 Part::Spectators => spectators::measure(&args),
             };
             figures.extend(

@@ -31,8 +31,28 @@ pub struct SimulatedWorkers {
     counts: Arc<Counts>,
 }
 
-/// A random gomoku game that the second side wins with the last ply, at 0.1 to 5 seconds a move.
-fn sample_game(rng: &mut SeededRng) -> Result<v1::PlayedGame> {
+/// Makes the games that one worker reports.
+struct Games {
+    /// A win for the second side.
+    usual: v1::PlayedGame,
+    /// A win for the first side, if the entrants differ in strength.
+    first_wins: Option<v1::PlayedGame>,
+    rng: SeededRng,
+}
+
+impl Games {
+    /// The entrants' strengths follow from their numbers, and span 1000 Elo.
+    fn play(&mut self, assignment: &v1::Assignment) -> v1::PlayedGame {
+        let elo = |number: u32| f64::from(number * 617 % 1000);
+        let odds = 10f64.powf((elo(assignment.first) - elo(assignment.second)) / 400.0);
+        let first_wins = self.first_wins.as_ref();
+        let first_wins = first_wins.filter(|_| self.rng.fraction() < odds / (1.0 + odds));
+        first_wins.unwrap_or(&self.usual).clone()
+    }
+}
+
+/// A random gomoku game that is won with the last of its `plies`, at 0.1 to 5 seconds a move.
+fn sample_game(rng: &mut SeededRng, plies: usize) -> Result<v1::PlayedGame> {
     let game = games::parse("gomoku")?;
     loop {
         let (mut position, mut moves) = (game.start(None)?, Vec::new());
@@ -40,10 +60,10 @@ fn sample_game(rng: &mut SeededRng) -> Result<v1::PlayedGame> {
             moves.push(position.move_text(choice));
             position.play(choice);
         }
-        if moves.len() == PLIES {
+        if moves.len() == plies {
             return Ok(v1::PlayedGame {
                 moves: moves.join(" "),
-                times_us: (0..PLIES)
+                times_us: (0..plies)
                     .map(|_| 100_000 + rng.below(4_900_000) as u64)
                     .collect(),
                 winner: position.winner().map(|winner| winner.to_string()),
@@ -54,7 +74,7 @@ fn sample_game(rng: &mut SeededRng) -> Result<v1::PlayedGame> {
     }
 }
 
-async fn work(number: usize, url: JoinUrl, played: v1::PlayedGame, counts: &Counts) -> Result<()> {
+async fn work(number: usize, url: JoinUrl, mut games: Games, counts: &Counts) -> Result<()> {
     let (outlet, requests) = mpsc::unbounded_channel();
     let send = |kinds: Vec<Kind>| {
         let messages = kinds
@@ -87,17 +107,20 @@ async fn work(number: usize, url: JoinUrl, played: v1::PlayedGame, counts: &Coun
             match message.kind {
                 Some(Order::Lease(v1::Lease {
                     ticket: Some(ticket),
+                    assignments,
                     ..
                 })) => {
-                    answers.extend(ticket.games.iter().map(|&game| {
-                        Kind::Report(v1::Report {
-                            ticket: Some(ticket.clone()),
-                            game: Some(game),
-                            played: Some(played.clone()),
-                            duration_us: GAME_MICROS,
-                            ..v1::Report::default()
-                        })
-                    }));
+                    answers.extend(ticket.games.iter().zip(&assignments).map(
+                        |(&game, assignment)| {
+                            Kind::Report(v1::Report {
+                                ticket: Some(ticket.clone()),
+                                game: Some(game),
+                                played: Some(games.play(assignment)),
+                                duration_us: GAME_MICROS,
+                                ..v1::Report::default()
+                            })
+                        },
+                    ));
                     answers.push(Kind::Release(v1::Release {
                         ticket: ticket.id,
                         fault: None,
@@ -120,6 +143,15 @@ async fn work(number: usize, url: JoinUrl, played: v1::PlayedGame, counts: &Coun
 impl SimulatedWorkers {
     /// Starts the workers and waits until they are online. They end when the result is dropped.
     pub fn join(lab: &crate::harness::Lab, workers: usize) -> Result<Self> {
+        Self::start(lab, workers, false)
+    }
+
+    /// Like [`Self::join`], but the stronger entrant tends to win.
+    pub fn with_strengths(lab: &crate::harness::Lab, workers: usize) -> Result<Self> {
+        Self::start(lab, workers, true)
+    }
+
+    fn start(lab: &crate::harness::Lab, workers: usize, has_strengths: bool) -> Result<Self> {
         let url: JoinUrl = lab.token("worker").parse()?;
         let runtime = tokio::runtime::Builder::new_multi_thread()
             .worker_threads(1)
@@ -127,15 +159,23 @@ impl SimulatedWorkers {
             .build()?;
         let (counts, mut rng) = (Arc::<Counts>::default(), SeededRng::new(1));
         let samples = (0..workers.min(32))
-            .map(|_| sample_game(&mut rng))
+            .map(|_| sample_game(&mut rng, PLIES))
             .collect::<Result<Vec<_>>>()?;
-        for (number, played) in (0..workers).zip(samples.into_iter().cycle()) {
+        let first_wins = has_strengths
+            .then(|| sample_game(&mut rng, PLIES - 1))
+            .transpose()?;
+        for (number, usual) in (0..workers).zip(samples.into_iter().cycle()) {
             let (url, counts) = (url.clone(), counts.clone());
+            let games = Games {
+                usual,
+                first_wins: first_wins.clone(),
+                rng: SeededRng::new(number as u64),
+            };
             runtime.spawn(async move {
                 // Start them a millisecond apart, or their TLS handshakes would queue up and time
                 // out.
                 tokio::time::sleep(Duration::from_millis(number as u64)).await;
-                if let Err(error) = work(number, url, played, &counts).await {
+                if let Err(error) = work(number, url, games, &counts).await {
                     eprintln!("simulated worker {number}: {error}");
                     counts.losses.fetch_add(1, Relaxed);
                 }
