@@ -1,12 +1,19 @@
 //! A large league: how soon a new version plays, and how soon the table shows it.
 
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
+use matchfarm_client::submission::{UnpackLimits, UploadedFile, uploaded_brain};
+use matchfarm_client::upload::{Originals, submit_entry_to};
+use matchfarm_core::brains::brain::ProtocolKind;
+use matchfarm_core::rules::games;
+use matchfarm_proto::v1::GetEntryRequest;
+use matchfarm_proto::{Client, EntryState};
 use serde_json::Value;
+use tokio::runtime::Runtime;
 
 use crate::figure::{Figure, median};
-use crate::harness::{Lab, items, wait_for};
+use crate::harness::{Lab, items, repository_file, wait_for};
 use crate::simulated_workers::SimulatedWorkers;
 use crate::{Args, commands};
 
@@ -21,7 +28,7 @@ fn fill(lab: &Lab, entrants: u64, games: u64) -> Result<f64> {
     let file = format!("game = 'gomoku'\nformat = '{FORMAT}'\nseed = 1\n{brains}");
     lab.write("league.toml", file);
     let simulated = SimulatedWorkers::with_strengths(lab, 20)?;
-    lab.ok("run league.toml --detach");
+    lab.ok("run league.toml --open --protocol native --detach");
     let began = Instant::now();
     for number in 0..entrants {
         simulated.reach(games / 4 + number * games / 2 / entrants)?;
@@ -39,6 +46,38 @@ fn wait_for_row(lab: &Lab, name: &str, field: &str) -> Instant {
         let is_wanted = |row: &Value| row["brain"] == name && row[field].as_f64() > Some(0.0);
         let mut rows = items(&league["standings"]).iter();
         rows.any(is_wanted).then(Instant::now)
+    })
+}
+
+/// Uploads the starter brain under a new token, and returns the time at which it passed its check.
+fn upload(lab: &Lab, name: &str) -> Result<Instant> {
+    let url = lab.ok(["token", "create", "--role", "entrant", "--name", name]);
+    let file = UploadedFile {
+        name: "starter.c".to_owned(),
+        content: repository_file("examples/brains/starter.c"),
+    };
+    let (game, limits) = (games::parse("gomoku")?, UnpackLimits::ENTRANT);
+    let (brain, files) = uploaded_brain(&[file], limits, &*game, Some(ProtocolKind::Native))?;
+    Runtime::new()?.block_on(async {
+        let (client, none) = (
+            Client::connect(&url.trim().parse()?).await?,
+            Originals::default(),
+        );
+        let mut entry =
+            submit_entry_to(&client, "1", "", "starter", (&brain, &files), &none).await?;
+        while matches!(
+            entry.state(),
+            Some(EntryState::Waiting | EntryState::Checking)
+        ) {
+            tokio::time::sleep(Duration::from_millis(10)).await;
+            let response = client
+                .entries()
+                .get_entry(GetEntryRequest { id: entry.id })
+                .await?;
+            entry = response.into_inner().entry.context("no entry")?;
+        }
+        ensure!(entry.state() == Some(EntryState::Passed), "{entry:?}");
+        Ok(Instant::now())
     })
 }
 
@@ -60,8 +99,8 @@ pub fn measure(args: &Args) -> Result<Vec<Figure>> {
     lab.wait_for_games(played + 100);
     let (mut first_games, mut ratings, mut tables) = (Vec::new(), Vec::new(), Vec::new());
     for number in 0..args.size(5, 1) {
-        let (name, began) = (format!("e{number}"), Instant::now());
-        lab.ok(["enter", "1", "matchfarm brain greedy", "--name", &name]);
+        let name = format!("student{number}");
+        let began = upload(&lab, &name)?;
         let first_game = wait_for_row(&lab, &name, "games");
         first_games.push((first_game - began).as_secs_f64());
         ratings.push((wait_for_row(&lab, &name, "elo_error") - first_game).as_secs_f64());
@@ -82,7 +121,7 @@ pub fn measure(args: &Args) -> Result<Vec<Figure>> {
     );
     Ok(vec![
         figure(
-            &format!("From entering to the end of its first game, in {league}"),
+            &format!("From an upload's check to the end of its first game, in {league}"),
             first_games,
             5.0,
         ),

@@ -31,7 +31,8 @@ impl Args for Operands {
             .value_name("FILE.toml|BRAIN")
             .num_args(1..)
             .action(ArgAction::Append)
-            .required_unless_present_any([DESCRIBED, "open"])
+            // A league may begin with no brains.
+            .required_unless_present_any([DESCRIBED, "open", "format"])
             .help(
                 "A tournament file, brains, or both. A brain is a command, a source file, an \
                  archive, a folder of brains, git:REF, host:port, host:8001-8016 or builtin:SPEC",

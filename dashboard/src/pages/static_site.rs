@@ -1,4 +1,4 @@
-//! Exports a tournament that has ended as a static site, which needs no server.
+//! Exports a tournament that has ended, or a league as it stands, as a static site, which needs no server.
 //!
 //! All pages are in one folder, so the same relative link works from each of them.
 
@@ -14,6 +14,7 @@ use matchfarm_client::report::games::Exported;
 use matchfarm_client::report::progress::label;
 use matchfarm_client::report::standings::write_csv;
 use matchfarm_client::rules_file;
+use matchfarm_core::tournament::formats;
 use matchfarm_proto::Client;
 use matchfarm_proto::redact::Redact;
 use matchfarm_proto::v1::{ListGamesRequest, StoredGame};
@@ -52,7 +53,7 @@ fn failure(error: PageError) -> anyhow::Error {
 pub async fn export_site(client: &Client, tournament: &str, folder: &Path) -> anyhow::Result<u64> {
     let reads = Reads::without_pauses(client.clone());
     let summary = reads.summary(tournament).await.map_err(failure)?;
-    if !summary.has_ended() {
+    if !summary.has_ended() && !formats::is_league(&summary.progress.format) {
         let (label, state) = (label(&summary.progress), &summary.progress.state);
         return Err(bad_input(format!(
             "{label} is {state}, and a site is made of one that is finished or stopped"

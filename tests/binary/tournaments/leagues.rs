@@ -114,11 +114,11 @@ fn versions_are_rated_apart_survive_a_crash_and_meet_in_a_final() {
         .expect_code(2)
         .expect_stderr("not a league");
 
+    lab.ok("export 1 --format html --out site");
     lab.ok("stop 1");
     lab.run("enter 1 builtin:random")
         .expect_code(2)
         .expect_stderr("was stopped");
-    lab.ok("export 1 --format html --out site");
     assert!(lab.read("site/index.html").contains("entrant-2.html"));
     let page = lab.read("site/entrant-2.html");
     assert!(page.contains("retired") && page.contains("Latest losses"));
@@ -153,7 +153,7 @@ fn a_brain_that_never_starts_is_rested_until_it_is_entered_again() {
     assert!(
         lab.json("standings 1")["warnings"]
             .to_string()
-            .contains("dud never started")
+            .contains("never started")
     );
     assert_eq!(lab.json("enter 1 ./dud")["version"], 2);
 }

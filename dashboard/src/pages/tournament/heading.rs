@@ -54,7 +54,7 @@ impl TournamentView<'_> {
                 }
                 (tab("Games", self.links.games(id), here.is_none()))
                 (tab("Incidents", self.link(incidents), matches!(here, Some(Section::Incidents { .. }))))
-                @if !self.summary.has_ended() {
+                @if !self.summary.has_ended() && self.links.is_served() {
                     a.minor href={ (links::tournament(id)) "/wall" } { "Wall" }
                 }
             }

@@ -130,7 +130,7 @@ impl<'a> TournamentView<'a> {
             }
             @if has_bracket { (self.bracket(&self.reads.bracket(summary).await?.rounds)) }
             (standings)
-            @if !summary.has_ended() {
+            @if !summary.has_ended() && self.links.is_served() {
                 section.card #wall data-keep { h2 { "Live boards" } (crate::pages::live_boards::wall(self.id())) }
             }
             @if has_tables && !has_bracket { (self.stage(summary.stages, StageWindow::FIRST).await?) }
