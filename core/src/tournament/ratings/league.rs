@@ -15,6 +15,8 @@ const ANCHOR_PRECISION: f64 = 1e9;
 const TOLERANCE: f64 = 1e-4;
 /// As in a tournament's fit: the scatter of four even games is added to each version's own.
 const ASSUMED_SCATTER: f64 = 1.0;
+/// If its samples are large, this many are added that scatter as the model says.
+const ASSUMED_SAMPLES: f64 = 2.0;
 /// The number of probes is this divided by the number of pairs, within the two limits.
 const PROBED_PAIRS: usize = 500_000;
 const FEWEST_PROBES: usize = 6;
@@ -125,7 +127,7 @@ pub(crate) fn fit(versions: &[Rated], pairs: &[Pair], seats: usize) -> Vec<Optio
     let priors = priors(versions);
     let strengths = solver::solve_within(TOLERANCE, &priors, &matchups, &[]);
     let (_, curvature) = solver::derivatives(&priors, &matchups, &[], &strengths);
-    let noises = noises(&matchups, &pairs, &strengths, weight);
+    let noises = noises(&matchups, &pairs, &strengths, seats);
     let field = Vec::from_iter(rated().filter(|&it| versions[it].is_current));
     let variances = variances(&matchups, &noises, &curvature, &field);
 
@@ -173,22 +175,33 @@ fn priors(versions: &[Rated]) -> Vec<Prior> {
 
 /// The standard deviation of each matchup's points, by how far its versions' results scatter about
 /// the fit. The first `matchups` are made from `pairs`.
-fn noises(matchups: &[Matchup], pairs: &[&Pair], strengths: &[f64], weight: f64) -> Vec<f64> {
+fn noises(matchups: &[Matchup], pairs: &[&Pair], strengths: &[f64], seats: usize) -> Vec<f64> {
     let expected = Vec::from_iter(matchups.iter().map(|it| it.expected(strengths)));
-    let mut observed = vec![ASSUMED_SCATTER; strengths.len()];
-    let mut modelled = observed.clone();
+    // For each version: its squared surprises, its information, and about how many samples it has.
+    let mut sums = vec![[0.0; 3]; strengths.len()];
     for ((matchup, pair), &expected) in matchups.iter().zip(pairs).zip(&expected) {
-        let [_, _, gg, gh, hh] = pair.sums.map(|sum| sum as f64);
+        let [g, _, gg, gh, hh] = pair.sums.map(|sum| sum as f64);
         let squared_surprises = hh / 4.0 - expected * gh + expected * expected * gg;
+        let terms = [
+            weight(seats) * squared_surprises.max(0.0),
+            matchup.information(expected),
+            g * g / gg / (seats - 1) as f64,
+        ];
         for end in matchup.ends {
-            observed[end] += weight * squared_surprises.max(0.0);
-            modelled[end] += matchup.information(expected);
+            (0..3).for_each(|it| sums[end][it] += terms[it]);
         }
     }
+    // The observed variance over the model's, and the information. The fit used up one sample.
+    let scatter = |[observed, information, samples]: [f64; 3]| {
+        let per_sample = information / samples.max(1.0);
+        let assumed = ASSUMED_SCATTER.max(ASSUMED_SAMPLES * per_sample);
+        let modelled = information - per_sample + assumed;
+        ((observed + assumed) / modelled, modelled)
+    };
+    let scatters = Vec::from_iter(sums.into_iter().map(scatter));
     let noise = |(index, matchup): (usize, &Matchup)| {
         // Give more weight to the end with fewer games, since these are a larger share of them.
-        let [(one, one_size), (other, other_size)] =
-            (matchup.ends).map(|end| (observed[end] / modelled[end], modelled[end]));
+        let [(one, one_size), (other, other_size)] = (matchup.ends).map(|end| scatters[end]);
         let ratio = match index < pairs.len() {
             true => (one * other_size + other * one_size) / (one_size + other_size),
             false => 1.0,
