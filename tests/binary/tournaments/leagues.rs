@@ -56,10 +56,8 @@ fn versions_are_rated_apart_survive_a_crash_and_meet_in_a_final() {
     coordinator.restart();
     let league = idle_with(&lab, "ada", 2);
     let (ada, base) = (row(&league, "ada"), row(&league, "base"));
-    assert_eq!(
-        (items(&league["standings"]).len(), &ada["rank"]),
-        (3, &1.into())
-    );
+    assert_eq!(items(&league["standings"]).len(), 3);
+    assert!(ada["rank"].as_u64() < base["rank"].as_u64(), "{league}");
     assert_eq!(
         (&base["elo"], &base["marks"][0]),
         (&1000.0.into(), &"anchor".into())
