@@ -90,7 +90,8 @@ fn versions_are_rated_apart_survive_a_crash_and_meet_in_a_final() {
         .expect_stderr("matchfarm enter 1");
 
     // A game of the retired version is played again by that version's program.
-    let of_old = games
+    let listed = lab.json("games 1 --brain ada");
+    let of_old = items(&listed)
         .iter()
         .find(|it| it["first"] == "ada" && it["versions"][0] == 1)
         .unwrap();
@@ -107,7 +108,11 @@ fn versions_are_rated_apart_survive_a_crash_and_meet_in_a_final() {
         (&row(&last, "ada")["rank"], &row(&last, "ada")["version"]),
         (&1.into(), &Value::Null)
     );
-    assert!(last["warnings"][0].to_string().contains("greedy withdrew"));
+    assert!(
+        last["warnings"][0]
+            .to_string()
+            .contains("withdrew from the league")
+    );
     lab.run("enter 2 builtin:random")
         .expect_code(2)
         .expect_stderr("not a league");
