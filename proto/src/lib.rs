@@ -12,6 +12,8 @@ pub mod data_folder;
 mod features;
 mod join_url;
 mod os;
+#[doc(hidden)]
+pub mod packing;
 mod pinning;
 #[doc(hidden)]
 pub mod redact;

@@ -78,6 +78,7 @@ fn replayed(sent: v1::PlayedGame, rules: &dyn Game) -> Result<v1::PlayedGame> {
     played.swapped = false;
     let played = v1::PlayedGame {
         searches: sent.searches,
+        packed_searches: sent.packed_searches,
         scale_factor: sent.scale_factor,
         pondering: sent.pondering,
         ..(&played).into()

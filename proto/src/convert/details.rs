@@ -6,6 +6,7 @@ use matchfarm_core::limits::MAX_PV;
 use matchfarm_core::referee::details::{GameDetails, PonderCount, Search, Usage};
 
 use super::ConvertError;
+use crate::packing::{pack_searches, unpack_searches};
 use crate::v1;
 
 impl From<&v1::Search> for Search {
@@ -58,12 +59,19 @@ impl v1::PlayedGame {
         let is_played = |search: &v1::Search| (search.ply as usize) < plies;
         let is_possible =
             |&v1::PonderCount { guesses, hits }| PonderCount { guesses, hits }.fits(plies);
-        let flaw = if !self.searches.is_sorted_by(|one, next| one.ply < next.ply) {
+        let unpacked = unpack_searches(&self.packed_searches)?;
+        let searches = if unpacked.is_empty() {
+            &self.searches
+        } else {
+            &unpacked
+        };
+        let flaw = if !unpacked.is_empty() && !self.searches.is_empty() {
+            "it has searches in both forms"
+        } else if !searches.is_sorted_by(|one, next| one.ply < next.ply) {
             "its searches are not in the order of their plies"
-        } else if !self.searches.last().is_none_or(is_played) {
+        } else if !searches.last().is_none_or(is_played) {
             "it has a search for a move that was not played"
-        } else if self
-            .searches
+        } else if searches
             .iter()
             .any(|search| search.pv.len() > MAX_PV || search.pv.contains(char::is_control))
         {
@@ -79,6 +87,12 @@ impl v1::PlayedGame {
             return Ok(());
         };
         Err(ConvertError(flaw.to_owned()))
+    }
+
+    /// Moves `searches` into `packed_searches`, for a worker's report.
+    #[doc(hidden)]
+    pub fn pack_searches(&mut self) {
+        self.packed_searches = pack_searches(&std::mem::take(&mut self.searches));
     }
 
     /// A search for a move that was not played is left out.
@@ -173,6 +187,12 @@ mod tests {
             let mut game = sound.clone();
             damage(&mut game);
             assert!(game.check_details().is_err(), "{game:?}");
+            game.pack_searches();
+            assert!(game.check_details().is_err(), "{game:?}");
         }
+        copy.pack_searches();
+        assert!(copy.check_details().is_ok());
+        copy.searches = sound.searches;
+        assert!(copy.check_details().is_err());
     }
 }

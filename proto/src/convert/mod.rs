@@ -22,7 +22,7 @@ use strum::VariantNames;
 /// Why a message cannot be converted to core's types.
 #[derive(Debug, PartialEq, Eq, thiserror::Error)]
 #[error("{0}")]
-pub struct ConvertError(String);
+pub struct ConvertError(pub(crate) String);
 
 impl From<ConvertError> for tonic::Status {
     fn from(error: ConvertError) -> Self {

@@ -130,6 +130,7 @@ impl From<Finished> for v1::Report {
     ) -> Self {
         let mut message = v1::PlayedGame::from(&played);
         message.set_details(details);
+        message.pack_searches();
         for (sent, incident) in message.incidents.iter_mut().zip(&played.incidents) {
             let seat = seats.get(played.seat_of(incident.side));
             sent.public_message = seat.and_then(|seat| seat.ending.clone());

@@ -34,7 +34,11 @@ impl Store {
             let row = params![game, pack_usage(&played.usage)];
             self.execute("INSERT INTO game_usage VALUES (?, ?)", row)?;
         }
-        let (searches, factor) = (&played.searches, played.scale_factor);
+        let factor = played.scale_factor;
+        let searches = match played.packed_searches.is_empty() {
+            true => &pack_searches(&played.searches),
+            false => &played.packed_searches,
+        };
         if searches.is_empty() && factor.is_none() && played.pondering.is_empty() {
             return Ok(());
         }
@@ -49,7 +53,7 @@ impl Store {
                 first.hits,
                 second.guesses,
                 second.hits,
-                pack_searches(searches)
+                searches
             ],
         )
     }

@@ -32,7 +32,7 @@ struct Captured {
 /// A finished game without what its brains wrote, and with only its last frame.
 fn for_spectators(played: &v1::PlayedGame) -> v1::PlayedGame {
     let mut shown = played.clone();
-    (shown.incidents, shown.dialogues, shown.searches) = Default::default();
+    (shown.incidents, shown.dialogues, shown.packed_searches) = Default::default();
     if let Some(game) = &mut shown.referee_game {
         game.answers = Vec::new();
         game.frames = game.frames.pop().into_iter().collect();
