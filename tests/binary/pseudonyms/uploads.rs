@@ -141,7 +141,10 @@ fn a_league_and_its_final_have_the_same_pseudonyms_and_no_real_name() {
     for (number, name) in [(0, STUDENTS[0]), (1, entered), (2, TEAM), (3, TEAM)] {
         let own = pseudonym(&league, name);
         assert_eq!(pseudonym(&last, name), own);
-        assert!(grades.contains(&own) && grades.contains(name), "{grades}");
+        assert!(
+            grades.contains(&own) && grades.contains(STUDENTS[number]),
+            "{grades}"
+        );
         for page in ["/tournaments/1", "/tournaments/2"] {
             let text = students[number].get(page).text;
             let notice = text.split_once("You play here as").unwrap().1;
