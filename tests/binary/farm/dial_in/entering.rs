@@ -142,6 +142,13 @@ fn a_tournament_that_refuses_dialled_in_brains_takes_the_upload() {
     farm.ok("run --detach --open --format league --name graded --game reversi --dial-in=false");
     let refused = ann.spawn("--game reversi -- ./bot").wait().expect_code(2);
     refused.expect_stderr("graded takes only uploads");
+    farm.shell_brain("harness.sh", "");
+    let file =
+        "open = true\n[[brain]]\nentrants = true\nharness = 'harness.sh'\nmodule = 'player.sh'";
+    farm.write("task.toml", file);
+    farm.ok("run task.toml --detach --format league --game connect-four");
+    let refused = ann.spawn("--game connect-four -- ./bot").wait();
+    refused.expect_code(2).expect_stderr("organiser's harness");
     browser.get("/entry").expect_text("/entry/connect");
     browser
         .get("/entry/connect")
