@@ -344,3 +344,9 @@ pub fn find_program(name: &str) -> PathBuf {
     which::which_in(name, Some(search_path()), "/")
         .unwrap_or_else(|_| panic!("this test needs {name}, which .ci/run installs"))
 }
+
+/// Variables with which pip takes packages from the folder that `.ci/install.sh` fills.
+pub fn offline_pip() -> [(&'static str, PathBuf); 2] {
+    let wheels = find_program("python3").with_file_name("../wheels");
+    [("PIP_NO_INDEX", "1".into()), ("PIP_FIND_LINKS", wheels)]
+}

@@ -18,11 +18,12 @@
 use std::collections::BTreeMap;
 use std::fs;
 use std::net::SocketAddr;
+use std::path::PathBuf;
 
 use super::lab_with_examples;
 use super::markdown::{code_blocks, pages_in};
 use super::transcript::{Step, output_matches, steps};
-use crate::harness::{Lab, Process, find_program, repository_text, wait_for};
+use crate::harness::{Lab, Process, find_program, offline_pip, repository_text, wait_for};
 
 /// What to do with a block that needs a program which not every machine has.
 #[derive(Clone, Copy, PartialEq)]
@@ -38,6 +39,7 @@ struct Reader {
     background: Vec<Process>,
     machines: BTreeMap<String, Lab>,
     last_status: i32,
+    variables: Vec<(&'static str, PathBuf)>,
 }
 
 impl Reader {
@@ -86,6 +88,7 @@ impl Reader {
         let script = format!("exec >&2; (exit {}); {command}", self.last_status);
         let mut shell = self.machine(machine).program("sh");
         shell.env("MATCHFARM_WORKER_NAME", machine);
+        shell.envs(self.variables.iter().cloned());
         for role in ["AUTHOR", "COMMITTER"] {
             shell.env(format!("GIT_{role}_NAME"), "reader");
             shell.env(format!("GIT_{role}_EMAIL"), "reader@localhost");
@@ -119,6 +122,7 @@ fn follow_guide(guide: &str, outside: OutsidePrograms) -> Result<(), String> {
                 continue;
             }
             ("console", Some(("needs", _))) if outside == OutsidePrograms::Skip => continue,
+            ("console", Some(("needs", "python3"))) => reader.variables = offline_pip().into(),
             ("console", Some(("needs", program))) => drop(find_program(program)),
             ("console", None) => {}
             _ => return Err(format!("a block marked {:?} is not tested", block.info)),

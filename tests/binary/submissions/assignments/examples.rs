@@ -1,9 +1,7 @@
 //! The assignments of examples/course, and work that is handed in without their harness.
 
-use std::path::Path;
-
 use super::{forfeits, named};
-use crate::harness::{Lab, Process, repository_file};
+use crate::harness::{Lab, Process, offline_pip, repository_file};
 
 fn example(path: &str) -> String {
     let file = repository_file(&format!("examples/course/{path}"));
@@ -13,19 +11,9 @@ fn example(path: &str) -> String {
 /// Plays an example, in which only the student `failing` forfeits, and returns the causes.
 fn play(language: &str, students: &[&str], failing: &str) -> String {
     let lab = Lab::new();
-    let prefix = Process::start(
-        lab.program("python3")
-            .args(["-c", "import sys; print(sys.prefix)"]),
-        "",
-    )
-    .wait();
     let mut run = lab.command(["run", &example(&format!("{language}/cup.toml")), "--json"]);
     run.args(["--seed=1", "--margin=60s", "--startup=60s"]);
-    run.env("PIP_NO_INDEX", "1");
-    run.env(
-        "PIP_FIND_LINKS",
-        Path::new(prefix.stdout.trim()).join("wheels"),
-    );
+    run.envs(offline_pip());
     let document = Process::start(&mut run, "").wait().expect_code(0).json();
     for name in students {
         assert_eq!(forfeits(&document, name), 0, "{name}");
