@@ -42,8 +42,9 @@ pub struct Extras {
     pub parameters: Vec<Parameter>,
     /// Students play under pseudonyms.
     pub pseudonyms: bool,
-    /// Entrants' brains that run on their own machines are left out.
-    pub refuses_dial_in: bool,
+    /// Whether entrants' brains may run on their own machines. `None` allows it unless they have a
+    /// harness.
+    pub dial_in: Option<bool>,
     /// How long to wait for such a brain while it is absent. `None` is the default time.
     pub dial_in_wait: Option<Duration>,
     /// Entrants upload to it.
@@ -176,6 +177,11 @@ impl Extras {
         (self.open, self.deadline) = (false, None);
     }
 
+    /// A brain that dials in would go round the entrants' harness, so that takes the organiser's word.
+    pub fn takes_dial_in(&self) -> bool {
+        (self.dial_in).unwrap_or_else(|| self.coursework.for_entrants().is_none())
+    }
+
     /// Refuses pondering and PVs where they cannot work.
     pub fn check_searches(&self, has_board: bool, freezes: bool) -> Result<(), &'static str> {
         if freezes && self.brains.values().any(|brain| brain.ponder) {
@@ -209,7 +215,7 @@ impl Extras {
                 deadline: self.deadline,
                 uploads: self.uploads.clone(),
                 pseudonyms: self.pseudonyms,
-                refuses_dial_in: self.refuses_dial_in,
+                dial_in: self.dial_in,
                 dial_in_wait: self.dial_in_wait,
                 ..Self::default()
             }

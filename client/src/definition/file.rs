@@ -97,6 +97,11 @@ impl Definition {
         }
         let mut sections = vec![section(&heading, &settings)];
         for (brain, paths) in tournament.brains.iter().zip(&sources.files) {
+            if brain.dial_in().is_some() {
+                let name = safe_line(&brain.name);
+                sections.push(format!("# {name} dialled in, and is left out.\n"));
+                continue;
+            }
             let mut keys = self.brain_keys(brain, paths);
             // A tune's file has only the brain of which it plays two copies.
             let is_tune = formats::is_tune(&tournament.format);
@@ -185,7 +190,9 @@ impl Definition {
             let rating = stored.unwrap_or(Rating::default().rating);
             (brain.name.clone(), json!(rating))
         };
-        self.tournament.brains.iter().map(rating).collect()
+        let brains = self.tournament.brains.iter();
+        let in_file = brains.filter(|brain| brain.dial_in().is_none());
+        in_file.map(rating).collect()
     }
 
     fn brain_keys(&self, brain: &Brain, paths: &[PathBuf]) -> Keys {

@@ -69,7 +69,7 @@ pub(super) fn of_tournament(tournament: &Tournament, extras: &Extras, book: Keys
         "rated": tournament.rated,
         "ladder": tournament.ladder,
         "pseudonyms": extras.pseudonyms.then_some(true),
-        "dial_in": extras.refuses_dial_in.then_some(false),
+        "dial_in": extras.dial_in,
         "dial_in_wait": extras.dial_in_wait.map(duration_text),
         "seed": tournament.seed,
         "priority": tournament.priority,

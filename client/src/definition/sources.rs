@@ -188,6 +188,12 @@ impl Sources {
         if let Openings::Book { digest } = &definition.tournament.openings {
             sources.book = Some(search.book(digest)?);
         }
+        let brains = definition.tournament.brains.iter();
+        for Brain { name, .. } in brains.filter(|brain| brain.dial_in().is_some()) {
+            sources.warnings.push(format!(
+                "{name} played from its entrant's own machine, so the file leaves it out"
+            ));
+        }
         let out = format!("`matchfarm show {} --out DIR`", definition.id);
         if let Some(files) = some_of(search.copied) {
             sources.warnings.push(format!(

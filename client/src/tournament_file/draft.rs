@@ -268,11 +268,11 @@ impl TournamentDraft {
         );
         let is_league = formats::is_league(&self.tournament.format);
         let may_dial_in = self.tournament.entrants.is_some() || self.extras.open;
-        if self.extras.refuses_dial_in && !may_dial_in {
+        if self.extras.dial_in.is_some() && !may_dial_in {
             diagnostics.warn("dial_in has no effect without entrants".to_owned());
         }
         if self.extras.dial_in_wait.is_some()
-            && (is_league || !may_dial_in || self.extras.refuses_dial_in)
+            && (is_league || !may_dial_in || !self.extras.takes_dial_in())
         {
             let why = "it is for entrants who dial in, and a league never waits for them";
             diagnostics.warn(format!("dial_in_wait has no effect: {why}"));

@@ -7,7 +7,7 @@ use matchfarm_core::brains::referee_package::RefereePackage;
 use matchfarm_core::extras::Extras;
 use matchfarm_core::input::list::named;
 use matchfarm_core::rules::games;
-use matchfarm_proto::TournamentState;
+use matchfarm_proto::{TournamentState, v1};
 
 use super::open;
 use crate::error::{Error, Result, ensure};
@@ -21,13 +21,10 @@ pub(crate) struct Target {
 
 /// Why a tournament takes no dialled-in brains. The text follows the tournament's name.
 pub(crate) fn refusal(extras: &Extras) -> Option<&'static str> {
-    if extras.refuses_dial_in {
-        Some("takes only uploads, by its organiser's choice")
-    } else if extras.coursework.for_entrants().is_some() {
-        Some("takes only uploads, since they run under its organiser's harness")
-    } else {
-        None
-    }
+    (!extras.takes_dial_in()).then_some(match extras.dial_in {
+        Some(_) => "takes only uploads, by its organiser's choice",
+        None => "takes only uploads, since they run under its organiser's harness",
+    })
 }
 
 /// The entries that a tournament with `entrants = true` takes, and a warning for each dialled-in
@@ -150,9 +147,22 @@ fn bare_game(store: &Store, token: u64, typed: &str) -> Result<String> {
 }
 
 impl Target {
+    /// Tournaments may have opened or ended since a broken stream began, but its target stays.
+    pub(crate) fn of(store: &Store, token: u64, hello: &v1::DialInHello) -> Result<Self> {
+        let entries = store.entries(Some(token), false)?;
+        // An upload may be for a tournament that takes no brains that dial in.
+        let is_resumed = |it: &v1::Entry| it.dialled_in && Some(it.id) == hello.resumes;
+        match entries.into_iter().find(is_resumed) {
+            Some(entry) => Ok(Self {
+                game: entry.game,
+                open: (entry.tournament_id.map(|id| store.header(id))).transpose()?,
+            }),
+            None => Self::find(store, token, hello.game.trim(), hello.tournament.trim()),
+        }
+    }
+
     /// Either text may be empty, but not both.
-    pub(crate) fn find(store: &Store, token: u64, game: &str, tournament: &str) -> Result<Self> {
-        let (typed, tournament) = (game.trim(), tournament.trim());
+    fn find(store: &Store, token: u64, typed: &str, tournament: &str) -> Result<Self> {
         ensure(
             !typed.is_empty() || !tournament.is_empty(),
             || "name the game",

@@ -86,18 +86,11 @@ fn join(
     dispatcher: &mut Dispatcher,
     caller: &Caller,
     hello: &v1::DialInHello,
+    target: Target,
     signals: UnboundedSender<Signal>,
 ) -> Result<Joined> {
     let (store, token) = (dispatcher.store(), caller.token);
     let entries = store.entries(Some(token), false)?;
-    // Tournaments may have opened or ended since a broken stream began, but its target stays.
-    let target = match entries.iter().find(|it| Some(it.id) == hello.resumes) {
-        Some(entry) => Target {
-            game: entry.game.clone(),
-            open: (entry.tournament_id.map(|id| store.header(id))).transpose()?,
-        },
-        None => Target::find(store, token, &hello.game, &hello.tournament)?,
-    };
     let (address, program) = (dial_in::address(token, &target.game), program_of(hello));
     let conditions = (target.open.as_ref()).map(open::check_conditions);
     let conditions = conditions.unwrap_or_else(|| check_conditions(target.game.clone()));
@@ -197,9 +190,11 @@ impl Services {
                 "the first message must be a hello",
             ));
         };
+        let finding = self.read(move |store| Ok((Target::of(store, token, &hello)?, hello)));
+        let (target, hello) = finding.await?;
         let (own, mut signals) = mpsc::unbounded_channel();
         let sender = own.clone();
-        let joining = (writer.event_loop).call(move |it| join(it, &caller, &hello, sender));
+        let joining = (writer.event_loop).call(move |it| join(it, &caller, &hello, target, sender));
         let Joined {
             address,
             welcome,

@@ -5,6 +5,7 @@
 //! run.
 
 mod cases;
+mod dial_in_cases;
 mod farm;
 mod league_cases;
 mod level_cases;

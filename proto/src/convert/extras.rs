@@ -23,7 +23,7 @@ impl From<&Extras> for v1::Extras {
             lasting_folder_bytes: extras.lasting_folder,
             coursework: (!extras.coursework.is_empty()).then(|| (&extras.coursework).into()),
             pseudonyms: extras.pseudonyms,
-            refuses_dial_in: extras.refuses_dial_in,
+            dial_in: extras.dial_in,
             dial_in_wait_us: extras.dial_in_wait.map(super::micros),
             repeat: extras.repeat,
             own_openings: extras.own_openings,
@@ -57,7 +57,7 @@ impl TryFrom<v1::Extras> for Extras {
         extras.lasting_folder = message.lasting_folder_bytes;
         extras.coursework = message.coursework.unwrap_or_default().try_into()?;
         extras.pseudonyms = message.pseudonyms;
-        extras.refuses_dial_in = message.refuses_dial_in;
+        extras.dial_in = message.dial_in;
         extras.dial_in_wait = message.dial_in_wait_us.map(Duration::from_micros);
         extras.repeat = message.repeat;
         extras.own_openings = message.own_openings;

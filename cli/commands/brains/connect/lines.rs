@@ -100,7 +100,9 @@ impl Lines {
             print_line(format_args!("{} {verdict}", safe_line(&entry.entrant)))?;
         }
         if report.passed && entry.late {
-            warn("this entry is late, so it counts only if the organiser gives you an extension");
+            warn(
+                "this entry is late, so it is entered only if the organiser gives you an extension",
+            );
         }
         if report.passed {
             note("Waiting for games. Press Ctrl-C to leave.");

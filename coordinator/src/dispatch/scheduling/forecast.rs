@@ -30,7 +30,8 @@ impl Dispatcher {
             }
             let active = &self.tournaments[&id];
             let is_idle = !active.queue.has_games_out() && active.handshake.is_none();
-            let unplayable = (self.unplayable_part(active)).or_else(|| active.awaited_brains());
+            let unplayable =
+                (self.unplayable_part(active)).or_else(|| active.awaited_brains(&self.dial_ins));
             let waiting = unplayable
                 .clone()
                 .or_else(|| self.stale_connections.why_blocked(active))

@@ -19,12 +19,15 @@ use tonic::Status;
 use crate::cause::Cause;
 use crate::dispatch::Dispatcher;
 use crate::dispatch::state::active_tournament::ActiveTournament;
-use crate::dispatch::state::dial_ins::{Session, Signal, Stage};
+use crate::dispatch::state::dial_ins::{DialIns, Session, Signal, Stage};
 use crate::entries::open::admits_brains;
 use crate::error::{Error, Result};
 use crate::store::TournamentId;
 
 const NOT_CONNECTED: &str = "its entrant's machine is not connected";
+/// How much longer a tournament waits for a brain that has returned, and is being checked. It has a
+/// limit, since an entrant can stay connected after a failed check, or connect ever new programs.
+const CHECK_WAIT: Duration = Duration::from_secs(300);
 
 /// What a worker's call to a dialled-in brain comes to.
 pub(crate) enum Reach {
@@ -43,14 +46,21 @@ impl ActiveTournament {
         (!is_league(&header.definition.format)).then_some(wait)
     }
 
-    /// How much longer it waits for this brain.
-    fn wait_left(&self, brain: u32) -> Option<Duration> {
-        let waited = self.waited_for.get(&brain).copied().unwrap_or_default();
-        Some(self.dial_in_wait()?.saturating_sub(waited))
+    fn waited(&self, brain: u32) -> Duration {
+        self.waited_for.get(&brain).copied().unwrap_or_default()
     }
 
-    fn has_given_up_on(&self, brain: u32) -> bool {
-        self.wait_left(brain) == Some(Duration::ZERO)
+    /// How much longer it waits for this brain.
+    fn wait_left(&self, brain: u32, dial_ins: &DialIns) -> Option<Duration> {
+        let wait = match dial_ins.lacks(self.brain(brain), Stage::Checking) {
+            true => self.dial_in_wait()?,
+            false => self.dial_in_wait()?.saturating_add(CHECK_WAIT),
+        };
+        Some(wait.saturating_sub(self.waited(brain)))
+    }
+
+    fn has_given_up_on(&self, brain: u32, dial_ins: &DialIns) -> bool {
+        self.wait_left(brain, dial_ins) == Some(Duration::ZERO)
     }
 
     /// The absent brains that have games whose turn has come.
@@ -65,8 +75,11 @@ impl ActiveTournament {
     }
 
     /// Names the brains that it waits for.
-    pub(crate) fn awaited_brains(&self) -> Option<String> {
-        let left = |brain: u32| Some((brain, self.wait_left(brain).filter(|it| !it.is_zero())?));
+    pub(crate) fn awaited_brains(&self, dial_ins: &DialIns) -> Option<String> {
+        let left = |brain: u32| {
+            let left = self.wait_left(brain, dial_ins);
+            Some((brain, left.filter(|it| !it.is_zero())?))
+        };
         let awaited = Vec::from_iter(self.holding_up().into_iter().filter_map(left));
         let soonest = awaited.iter().map(|(_, left)| left).min()?;
         let minutes = Duration::from_secs(soonest.as_secs().div_ceil(60).max(1) * 60);
@@ -201,8 +214,7 @@ impl Dispatcher {
         }
         // A machine that has lost its network misses one call. One that dials in but never answers
         // would otherwise hold up its tournament for ever.
-        let dial_in = self.dial_ins.at(address);
-        if was_missed && std::mem::replace(&mut dial_in.has_missed_call, true) {
+        if was_missed && std::mem::replace(&mut self.dial_ins.at(address).has_missed_call, true) {
             let why = "its entrant's machine did not answer, twice in a row";
             return Ok(Reach::Forfeits(why.into()));
         }
@@ -210,7 +222,7 @@ impl Dispatcher {
             let active = &self.tournaments[&id];
             if let Some(wait) = active
                 .dial_in_wait()
-                .filter(|_| active.has_given_up_on(brain))
+                .filter(|_| active.has_given_up_on(brain, &self.dial_ins))
             {
                 let wait = duration_text(wait);
                 let why = format!("{NOT_CONNECTED}, and the tournament has waited {wait}");
@@ -225,9 +237,8 @@ impl Dispatcher {
     /// Whether a game of these brains must wait for one that has not dialled in.
     pub(crate) fn awaits_dial_in(&self, active: &ActiveTournament, brains: &[u32]) -> bool {
         brains.iter().any(|&brain| {
-            let lacks = |stage| self.dial_ins.lacks(active.brain(brain), stage);
-            // One that has returned, and is being checked, does not forfeit meanwhile.
-            lacks(Stage::Playing) && !(active.has_given_up_on(brain) && lacks(Stage::Checking))
+            self.dial_ins.lacks(active.brain(brain), Stage::Playing)
+                && !active.has_given_up_on(brain, &self.dial_ins)
         })
     }
 
@@ -236,7 +247,8 @@ impl Dispatcher {
         let period = self.dial_ins.time_since_count(self.now.elapsed);
         for active in self.tournaments.values_mut() {
             for brain in active.holding_up() {
-                *active.waited_for.entry(brain).or_default() += period;
+                let left = active.wait_left(brain, &self.dial_ins).unwrap_or_default();
+                *active.waited_for.entry(brain).or_default() += period.min(left);
             }
             let is_absent = |&it: &u32| self.dial_ins.lacks(active.brain(it), Stage::Playing);
             let absent = active.playing_brains().filter(is_absent).collect();

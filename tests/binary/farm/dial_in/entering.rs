@@ -1,5 +1,7 @@
 //! Where a dialled-in brain plays, and what its entrant and the organiser see.
 
+use matchfarm_proto::{Client, v1};
+
 use super::{Laptop, PATIENT, games_of, is_unconfined, start_cup, wait_for_lines, wait_for_row};
 use crate::dashboard::Dashboard;
 use crate::farm::expect_clean_finish;
@@ -28,6 +30,10 @@ fn two_dialled_in_brains_meet_and_are_marked_as_unconfined() {
     farm.run("rerun 1")
         .expect_code(2)
         .expect_stderr("dialled in");
+    let shown = farm.run("show 1 --toml").expect_code(0);
+    let shown = shown.expect_stderr("the file leaves it out");
+    farm.write("again.toml", &shown.stdout);
+    farm.ok("run again.toml builtin:greedy --dry-run");
 
     wait_for_lines(&of_ann, "game ", 4);
     of_ann.signal(Signal::INT);
@@ -82,6 +88,21 @@ fn a_league_takes_a_changed_program_as_a_new_version_and_pairs_no_absent_one() {
     same.wait().expect_code(1).expect_stderr("has taken over");
     wait_for_row(&farm, "ann", |row| row["version"] == 2 && games_of(row) > 0);
     wait_for_lines(&changed, "game ", 1);
+}
+
+#[test]
+fn an_entrant_whose_first_version_the_organiser_entered_can_add_the_next() {
+    let farm = Lab::new();
+    let _coordinator = farm.coordinator_with("--slots 1");
+    farm.ok(format!(
+        "run --detach --open --pseudonyms --format league --game tictactoe {PATIENT}"
+    ));
+    let ann = Laptop::new(&farm, "ann");
+    farm.shell_brain("mended", "");
+    let entered = farm.json("enter 1 ./mended --name ann");
+    let _process = ann.connect("--game tictactoe");
+    let name = entered["brain"].as_str().unwrap();
+    wait_for_row(&farm, name, |row| row["version"] == 2);
 }
 
 #[test]
@@ -142,17 +163,52 @@ fn a_tournament_that_refuses_dialled_in_brains_takes_the_upload() {
     farm.ok("run --detach --open --format league --name graded --game reversi --dial-in=false");
     let refused = ann.spawn("--game reversi -- ./bot").wait().expect_code(2);
     refused.expect_stderr("graded takes only uploads");
-    farm.shell_brain("harness.sh", "");
-    let file =
-        "open = true\n[[brain]]\nentrants = true\nharness = 'harness.sh'\nmodule = 'player.sh'";
-    farm.write("task.toml", file);
-    farm.ok("run task.toml --detach --format league --game connect-four");
-    let refused = ann.spawn("--game connect-four -- ./bot").wait();
-    refused.expect_code(2).expect_stderr("organiser's harness");
     browser.get("/entry").expect_text("/entry/connect");
     browser
         .get("/entry/connect")
         .expect_text("takes only uploads");
+
+    // Nor may a stream claim to resume an upload for that tournament.
+    let fields = [("tournament", "graded")];
+    browser
+        .upload("/entry", &fields, &[(file.0, file.1, &file.2)])
+        .expect_status(303);
+    let answer = tokio::runtime::Runtime::new().unwrap().block_on(async {
+        let client = Client::connect(&ann.url.parse().unwrap()).await.unwrap();
+        let listed = client
+            .entries()
+            .list_entries(v1::ListEntriesRequest::default())
+            .await?;
+        let mut entries = listed.into_inner().entries.into_iter();
+        let hello = v1::DialInHello {
+            tournament: "graded".into(),
+            resumes: Some(entries.find(|it| it.tournament_id.is_some()).unwrap().id),
+            ..v1::DialInHello::default()
+        };
+        let kind = Some(v1::dial_in_request::Kind::Hello(hello));
+        let requests = tokio_stream::once(v1::DialInRequest { kind });
+        let mut responses = client.dial_in().dial_in(requests).await?.into_inner();
+        responses.message().await
+    });
+    assert!(answer.unwrap_err().message().contains("takes only uploads"));
+}
+
+#[test]
+fn under_a_harness_a_brain_dials_in_only_if_the_organiser_allows_it() {
+    let farm = Lab::new();
+    let _coordinator = farm.coordinator_with("--slots 1");
+    farm.write("harness/main.sh", ". ./player.sh\n");
+    let brains = "[[brain]]\nentrants = true\nharness = 'harness'\nmodule = 'player.sh'\n\
+                  [[brain]]\nbuiltin = 'random'";
+    farm.write("term.toml", format!("game = 'tictactoe'\n{brains}"));
+    let run = format!("run term.toml --detach --open --format league {PATIENT}");
+    let ann = Laptop::new(&farm, "ann");
+    farm.ok(&run);
+    let refused = ann.spawn("--tournament 1 -- ./bot").wait().expect_code(2);
+    refused.expect_stderr("organiser's harness");
+    farm.ok(format!("{run} --dial-in=true"));
+    let _process = ann.connect("--game tictactoe");
+    wait_for_row(&farm, "ann", |row| is_unconfined(row) && games_of(row) > 0);
 }
 
 #[test]
