@@ -6,12 +6,14 @@ use std::process::ExitCode;
 use clap::error::ErrorKind::DisplayHelpOnMissingArgumentOrSubcommand;
 use matchfarm_client::error::{bad_input, is_bad_input};
 use matchfarm_client::output::{self, Stdout};
-use tonic::Status;
+use tonic::{Code, Status};
 
 use crate::logging::LogFlags;
 use crate::usage::CommandLine;
 
 const WRONG_INPUT: u8 = 2;
+/// For a call that the coordinator does not have, which it refuses without a message.
+const TOO_OLD: &str = "the coordinator runs an older matchfarm, which cannot do this; upgrade it";
 
 fn is_closed_pipe(cause: &(dyn std::error::Error + 'static)) -> bool {
     let io = cause.downcast_ref::<io::Error>().map(|io| io.kind());
@@ -29,7 +31,10 @@ fn message(error: &anyhow::Error) -> String {
     let mut causes = Vec::new();
     for cause in error.chain() {
         if let Some(status) = cause.downcast_ref::<Status>() {
-            causes.push(status.message().to_owned());
+            causes.push(match (status.code(), status.message()) {
+                (Code::Unimplemented, "") => TOO_OLD.to_owned(),
+                (_, message) => message.to_owned(),
+            });
             break;
         }
         causes.push(cause.to_string());
@@ -74,4 +79,14 @@ pub fn report_usage(error: &clap::Error) -> ExitCode {
     log.init(false);
     output::error(CommandLine::of_this_process().explain(error));
     ExitCode::from(WRONG_INPUT)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_call_that_an_older_coordinator_lacks_is_explained() {
+        assert_eq!(message(&Status::unimplemented("").into()), TOO_OLD);
+    }
 }
