@@ -16,6 +16,7 @@ use matchfarm_client::referee::is_referee_spec;
 use matchfarm_client::report::standings::Standings;
 use matchfarm_client::report::{forfeit, progress};
 use matchfarm_core::rules::games::stored;
+use matchfarm_core::tournament::formats;
 use matchfarm_proto::TournamentState::{Finished, Paused, Running, Stopped};
 use matchfarm_proto::v1::{
     PauseTournamentRequest, Progress, ResumeTournamentRequest, WatchTournamentRequest,
@@ -261,6 +262,11 @@ impl Follower<'_> {
                     format!(
                         "The tournament keeps its own copy of the referee. To change it, test \
                          yours with `matchfarm rules FILE`, then `matchfarm stop {id}` and `run` anew."
+                    )
+                } else if formats::is_league(&progress.format) {
+                    format!(
+                        "The league keeps its own copy of each brain. To change one, use \
+                         `matchfarm enter {id} BRAIN --name NAME`."
                     )
                 } else {
                     format!(

@@ -79,3 +79,6 @@ pub(crate) const MAX_QUEUED: usize = 16 << 20;
 /// The bytes of one move's principal variation that are kept. That is about 100 plies of chess.
 #[doc(hidden)]
 pub const MAX_PV: usize = 512;
+/// The most cores that one brain may declare.
+#[doc(hidden)]
+pub const MAX_THREADS: u32 = 4096;

@@ -7,8 +7,9 @@ use matchfarm_client::report::progress;
 use matchfarm_client::submission::{self, LocalFiles};
 use matchfarm_client::tournament_file::review_one_brain;
 use matchfarm_client::upload;
-use matchfarm_core::brains::brain::{Brain, ProtocolKind};
+use matchfarm_core::brains::brain::{Brain, ProtocolKind, Source};
 use matchfarm_core::input::text::normal_name;
+use matchfarm_core::limits::MAX_THREADS;
 use matchfarm_core::referee::time_control::TimeControl;
 use matchfarm_core::rules::games;
 use matchfarm_core::tournament::formats;
@@ -46,7 +47,7 @@ pub struct Args {
     #[arg(long)]
     time: Option<TimeControl>,
     /// The cores that it takes [default: the last version's, or else 1]
-    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_THREADS)))]
     threads: Option<u32>,
     /// Run BRAIN by itself, without the league's harness, or the command and build that a directory gave the last version
     #[arg(long)]
@@ -75,7 +76,8 @@ impl Args {
         if !formats::is_league(format) {
             return Err(bad_input(format!(
                 "tournament {id} is {format}, not a league, so its brains are fixed; \
-                 `matchfarm replace` gives one of them another program"
+                 `matchfarm replace` gives one of them another program. To add a brain to a \
+                 league's final, enter it in the league, and run `matchfarm final` again"
             )));
         }
         let game = games::parse(&league.conditions.game)?;
@@ -127,6 +129,13 @@ impl Args {
             let wrong = || bad_input(format!("write --option NAME=VALUE, not {option:?}"));
             let (name, value) = option.split_once('=').ok_or_else(wrong)?;
             let (name, value) = (name.trim().to_owned(), value.trim().to_owned());
+            // As in `run`, the option also says how many cores a program takes.
+            if name.eq_ignore_ascii_case("threads")
+                && matches!(brain.source, Source::Program(_))
+                && let Ok(threads) = value.parse::<u32>()
+            {
+                brain.threads = threads.clamp(1, MAX_THREADS);
+            }
             match brain
                 .options
                 .iter_mut()
@@ -144,6 +153,13 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     (review_one_brain(&args.brain, &args.options)?.iter()).for_each(|it| output::warn_ahead(it));
     let response = farm::with_client(global, Need::Change, async |client| {
         let (id, mut brain, origin, files) = args.pack(client, global).await?;
+        let is_for_engine = args.protocol.is_some() || !args.options.is_empty();
+        if is_for_engine && matches!(brain.source, Source::Builtin(_)) {
+            return Err(bad_input(
+                "a built-in brain takes neither --option nor --protocol; its settings follow its \
+                 name, as in builtin:search:depth=3",
+            ));
+        }
         brain.time = args.time.or(brain.time);
         brain.threads = args.threads.unwrap_or(brain.threads);
         let request = EnterBrainRequest {

@@ -25,6 +25,10 @@ pub(crate) fn check_league(tournament: &Tournament, extras: &Extras, seats: usiz
         !(is_league && tournament.rated),
         || "a league never finishes, so it cannot be rated on the ladder; its final can",
     )?;
+    ensure(
+        !(is_league && extras.scale_nps.is_some()),
+        || "a league takes no scale_nps, since each new program's bench would change every clock",
+    )?;
     let chooses_openings = extras.repeat.is_some() || extras.own_openings;
     ensure(
         !(is_league && chooses_openings),

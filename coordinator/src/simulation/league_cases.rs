@@ -6,8 +6,8 @@ use matchfarm_core::key::GameKey;
 use matchfarm_core::random::SeededRng;
 use matchfarm_core::referee::Conditions;
 use matchfarm_core::tournament::Tournament;
-use matchfarm_proto::v1;
 use matchfarm_proto::v1::correct_tournament_request::Correction;
+use matchfarm_proto::{TournamentState, v1};
 
 use super::farm::{Farm, builtin};
 use super::scenario;
@@ -184,4 +184,33 @@ fn corrections_reach_closed_matches_and_wake_the_league() {
     assert!(retired == 0 && current >= 20);
     let [first, one, other, second] = settle(&mut farm, Correction::WithdrawBrain("brain0".into()));
     assert_eq!([first, one, other, second], [0, 20, 20, 0]);
+}
+
+#[test]
+fn a_match_that_cannot_be_stored_fails_the_commit_and_pauses_nothing() {
+    let mut farm = Farm::new();
+    let id = start(&mut farm, "league", 1);
+    farm.pass(5);
+    farm.dispatcher.store().break_league_matches();
+    enter(&mut farm.dispatcher, id, "second");
+    assert!(farm.dispatcher.flush().is_err());
+    farm.dispatcher.recover().unwrap();
+    assert_eq!(farm.header(id).state, TournamentState::Running);
+}
+
+#[test]
+fn the_ratings_follow_a_correction_on_the_fitting_thread() {
+    let mut farm = Farm::new();
+    let id = start(&mut farm, "league:max=20", 2);
+    farm.pass(30);
+    farm.dispatcher.pause("open").unwrap();
+    farm.pass(1);
+    let rated_games = |farm: &Farm| {
+        let loaded = farm.dispatcher.store().load(farm.header(id)).unwrap();
+        loaded.competition.versions()[0].rating.games
+    };
+    farm.correct(id, Correction::VoidWorker("pc0".into()));
+    assert_eq!(rated_games(&farm), 20);
+    farm.step();
+    assert_eq!(rated_games(&farm), 0);
 }

@@ -74,6 +74,7 @@ fn versions_are_rated_apart_survive_a_crash_and_meet_in_a_final() {
     let games = lab
         .run("export 1 --format jsonl")
         .expect_code(0)
+        .expect_stderr("all versions of a name as one")
         .json_lines();
     assert_eq!(league["games_played"], games.len());
     assert!(lab.ok("standings 1 --csv").contains(",games,version\n"));
@@ -159,6 +160,28 @@ fn a_brain_that_never_starts_is_rested_until_it_is_entered_again() {
             .contains("never started")
     );
     assert_eq!(lab.json("enter 1 ./dud")["version"], 2);
+}
+
+#[test]
+fn a_version_s_flags_take_effect_or_are_refused() {
+    let lab = Lab::new();
+    let _coordinator = lab.coordinator();
+    lab.shell_brain("engine", "");
+    lab.ok(format!("{RUN} --detach ./engine"));
+    lab.ok("enter 1 ./engine --option Threads=3");
+    assert!(lab.ok("show 1 --toml").contains("threads = 3"));
+    for flag in ["--option depth=3", "--protocol native"] {
+        lab.run(format!("enter 1 builtin:search {flag}"))
+            .expect_code(2)
+            .expect_stderr("a built-in brain takes neither");
+    }
+    lab.run(format!("{RUN} --detach ./engine --scale-nps 1000"))
+        .expect_code(2)
+        .expect_stderr("takes no scale_nps");
+
+    lab.ok("enter 1 builtin:random --anchor 1000");
+    lab.ok("withdraw 1 random");
+    assert!(items(&lab.json("enter 1 builtin:random")["warnings"]).is_empty());
 }
 
 #[test]

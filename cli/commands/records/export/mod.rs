@@ -196,6 +196,8 @@ struct Export<'a> {
     games: u64,
     /// The games that came without their seed, answers and frames.
     withheld: u64,
+    /// Whether a league's game had a brain's second or later version.
+    has_versions: bool,
     /// The specs whose rules have already been written.
     specs: HashSet<String>,
 }
@@ -209,6 +211,7 @@ impl<'a> Export<'a> {
             format,
             games: 0,
             withheld: 0,
+            has_versions: false,
             specs: HashSet::new(),
         })
     }
@@ -216,6 +219,7 @@ impl<'a> Export<'a> {
     fn add(&mut self, stored: StoredGame, settings: Option<&Settings>) -> anyhow::Result<()> {
         self.format.admit(&stored.game).map_err(bad_input)?;
         self.withheld += u64::from(referee_game(&stored).is_some_and(|game| game.withheld));
+        self.has_versions |= stored.versions.iter().any(|&version| version > 1);
         self.games += 1;
         let stands_alone = self.target.folder().is_some();
         if self.format == Format::Psq && self.games == 2 && !stands_alone {
@@ -246,6 +250,12 @@ impl<'a> Export<'a> {
                  until the tournament ends",
                 output::count(self.withheld, "game")
             ));
+        }
+        if self.has_versions {
+            output::warn(
+                "the records do not say which version of a league's brain played, so `rate` and \
+                 `import` take all versions of a name as one brain",
+            );
         }
         let games = output::count(self.games, "game");
         match self.out {

@@ -7,7 +7,7 @@ use anyhow::Result;
 use matchfarm_core::brains::brain::{LineEnding, ProtocolKind};
 use matchfarm_core::brains::builtin;
 use matchfarm_core::extras::BrainExtras;
-use matchfarm_core::limits::MAX_ANCHOR;
+use matchfarm_core::limits::{MAX_ANCHOR, MAX_THREADS};
 use matchfarm_core::referee::time_control::TimeControl;
 use matchfarm_core::tournament::Entrants;
 
@@ -16,7 +16,6 @@ use super::command::{Command, check_placeholders};
 use crate::settings::{Place, Setting};
 use crate::submission::files::kinds;
 
-const MAX_THREADS: u32 = 4096;
 const MAX_OPTIONS: usize = 10_000;
 const MAX_CAPACITY: u32 = 100_000;
 

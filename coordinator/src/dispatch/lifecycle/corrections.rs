@@ -21,7 +21,6 @@ use crate::admission::{admit_brain, check_field, check_files};
 use crate::cause::Cause;
 use crate::dispatch::Dispatcher;
 use crate::dispatch::state::league::fit_now;
-
 use crate::error::{Error, Result, ensure};
 use crate::store::{GameSelection, Setting, TournamentHeader, TournamentId, WorkerRowId};
 
@@ -201,6 +200,7 @@ impl Dispatcher {
             // Leave it running in the store, so that the standing coordinator continues it later.
             TournamentState::Running if !was_played => {
                 active.save(&self.store)?;
+                fit_now(&self.store, &mut active.loaded, self.now.wall_ms)?;
                 let header = active.loaded.header.clone();
                 self.tournaments.remove(&id);
                 self.local_tournaments.as_mut().map(|ids| ids.remove(&id));
@@ -428,7 +428,6 @@ impl Dispatcher {
         active.uploads_due = true;
         store.prune_older_workers(id)?;
         active.reload(store)?;
-        fit_now(store, &mut active.loaded, self.now.wall_ms)?;
         if action == "void" && active.all_brains().any(|it| active.loaded.is_retired(it)) {
             detail += ", unless a retired version played";
         }

@@ -7,10 +7,10 @@ use matchfarm_core::rules::games;
 use matchfarm_proto::v1::{self, RecallScope};
 
 use super::replacements::{inherited_extras, replace_origin};
+use crate::access::Role;
 use crate::admission::commits::check_commits;
 use crate::admission::league::check_league;
 use crate::admission::{admit_brain, check_field};
-use crate::dispatch::state::league::fit_now;
 use crate::dispatch::{Author, Dispatcher};
 use crate::error::{Error, Result, ensure};
 use crate::store::{Entrant, LoadedTournament, TournamentHeader, TournamentId};
@@ -20,7 +20,7 @@ pub(crate) struct NewVersion {
     pub brain: Brain,
     pub extras: BrainExtras,
     pub origin: Option<v1::BrainOrigin>,
-    /// The entrant who uploaded it. `None` if the organiser enters it.
+    /// The entrant who uploaded it, or whose first version the organiser enters.
     pub token: Option<u64>,
 }
 
@@ -36,6 +36,11 @@ pub(crate) struct Entered {
 fn current_version(loaded: &LoadedTournament, name: &str) -> Option<u32> {
     let number = loaded.entrants.iter().rposition(|it| it.brain.name == name);
     number.map(|number| number as u32)
+}
+
+/// A built-in brain or an anchor is the organiser's own.
+fn is_students(brain: &Brain, anchor: Option<f64>) -> bool {
+    !matches!(brain.source, Source::Builtin(_)) && anchor.is_none()
 }
 
 /// Whether the current version `old` would play exactly as `new`, and still does play.
@@ -65,8 +70,7 @@ impl Dispatcher {
         author: Option<Author>,
     ) -> Result<Entered> {
         let (header, mut new) = self.check_version(league, new)?;
-        let is_builtin = matches!(new.brain.source, Source::Builtin(_));
-        if !is_builtin && new.extras.anchor.is_none() && new.extras.pass.is_none() {
+        if is_students(&new.brain, new.extras.anchor) && new.extras.pass.is_none() {
             new.brain.name = self.store.playing_name(&header, &new.brain.name)?;
         }
         let (id, state, was_played) = (header.id, header.state, self.may_play(header.id));
@@ -81,7 +85,8 @@ impl Dispatcher {
         }
         let is_changed = same.is_none() || *old_extras != new.extras;
         let mut warnings = Vec::from_iter(new.origin.iter().flat_map(|it| it.warnings.clone()));
-        if let (None, None, Some(elo)) = (same, anchor, old_extras.anchor) {
+        let has_withdrawn = old.is_some_and(|it| loaded.entrant(it).withdrawn_stage.is_some());
+        if let (None, None, Some(elo), false) = (same, anchor, old_extras.anchor, has_withdrawn) {
             warnings.push(format!(
                 "the retired version of {name} stays anchored at {elo}, and the new one is rated \
                  by its games"
@@ -106,9 +111,6 @@ impl Dispatcher {
             self.store.insert_correction(id, header.attempt, &entry)?;
         }
         active.save(&self.store)?;
-        if !was_played {
-            fit_now(&self.store, &mut active.loaded, self.now.wall_ms)?;
-        }
         self.note_change();
         self.go_on_after_correction(id, state, was_played)?;
         Ok(Entered {
@@ -131,6 +133,9 @@ impl Dispatcher {
         brain.name = self.store.stored_name(header.id, &brain.name)?;
         let mut entrants = self.store.entrants(header.id)?.into_iter();
         let old = entrants.rfind(|it| it.brain.name == brain.name);
+        let is_for_entrant = header.extras.open && old.is_none() && is_students(&brain, anchor);
+        let token = is_for_entrant.then(|| self.entrant_named(&brain.name));
+        let token = token.transpose()?.flatten();
         let old = old.as_ref().map_or(&brain, |it| &it.brain);
         let mut extras = inherited_extras(&header, old, &brain, origin.as_ref());
         extras.anchor = anchor;
@@ -138,8 +143,20 @@ impl Dispatcher {
             brain,
             extras,
             origin,
-            token: None,
+            token,
         })
+    }
+
+    /// The token of the student or team that uploads under this name.
+    fn entrant_named(&self, name: &str) -> Result<Option<u64>> {
+        let mut tokens = self.store.tokens()?.into_iter().map(|(token, _)| token);
+        let is_it = |it: &v1::Token| {
+            it.name == name
+                && it.role.parse() == Ok(Role::Entrant)
+                && !it.revoked
+                && it.team.is_none()
+        };
+        Ok(tokens.find(is_it).map(|token| token.id))
     }
 
     /// The league, and the version as it would be stored, but without a new pseudonym.

@@ -2,7 +2,6 @@
 
 use matchfarm_core::key::GameKey;
 
-use crate::cause::Cause;
 use crate::dispatch::Dispatcher;
 use crate::dispatch::state::active_tournament::ActiveTournament;
 use crate::dispatch::state::ids::WorkerId;
@@ -37,7 +36,7 @@ impl Dispatcher {
             && !(active.failures).deserves_second_opinion(&brains, worker.row, others)
     }
 
-    /// Draws and stores a match, and takes its first block.
+    /// Draws a match, and takes its first block.
     fn draw_for(&mut self, id: TournamentId, worker: WorkerId) -> Option<Vec<GameKey>> {
         let (active, taker) = (self.tournaments.get(&id)?, self.workers.get(worker)?);
         if !active.loaded.header.seeded
@@ -51,20 +50,6 @@ impl Dispatcher {
         if !self.has_permits(active, table.members()) {
             return None;
         }
-        if let Err(error) = self.store.insert_league_match(id, &table) {
-            self.pause_with_cause(
-                id,
-                Cause::with_detail("its next match cannot be stored", error),
-            );
-            return None;
-        }
-        let active = self.tournaments.get_mut(&id)?;
-        let (competition, key) = (&mut active.loaded.competition, table.key.match_key(0));
-        competition.add_match(table);
-        let block = competition
-            .block_of(key.game(0))
-            .map(|index| key.game(index));
-        let claim = |&game: &GameKey| competition.wants(game) && active.queue.claim(game);
-        Some(block.filter(claim).collect())
+        Some(self.tournaments.get_mut(&id)?.begin_match(table))
     }
 }

@@ -7,7 +7,7 @@ use matchfarm_core::brains::brain::{Brain, Remote};
 use matchfarm_core::key::{GameKey, MatchKey};
 use matchfarm_core::referee::{Conditions, Outcome};
 use matchfarm_core::rules::games;
-use matchfarm_core::tournament::competition::Seating;
+use matchfarm_core::tournament::competition::{Seating, Table};
 use matchfarm_proto::{TournamentState, v1};
 
 use super::failures::Failures;
@@ -34,7 +34,7 @@ pub(crate) struct ActiveTournament {
     pub tuning: Option<Tuning>,
     /// Only in a league.
     pub fitting: Option<Fitting>,
-    /// A league's versions that cannot be paired for now.
+    /// The dialled-in brains whose machines were not there at the last forecast.
     pub absent: BTreeSet<u32>,
     pub annulled: BTreeMap<GameKey, Annulment>,
     pub failures: Failures,
@@ -59,6 +59,8 @@ pub(crate) struct ActiveTournament {
     pub uploads_due: bool,
     /// The number of the draw job under way.
     pub drawing: Option<u64>,
+    /// A league's matches that were drawn since the last save.
+    unsaved_draws: Vec<Table>,
     /// For each match with games stored since the last save, the highest index among them.
     unsaved_matches: BTreeMap<MatchKey, u32>,
     saved_header: TournamentHeader,
@@ -86,6 +88,7 @@ impl ActiveTournament {
             draw_due: true,
             uploads_due: true,
             drawing: None,
+            unsaved_draws: Vec::new(),
             unsaved_matches: BTreeMap::new(),
             saved_header: header.clone(),
             loaded: store.load(header)?,
@@ -201,6 +204,16 @@ impl ActiveTournament {
         (is_current && competition.wants(game)).then_some(seating)
     }
 
+    /// Adds a league's next match, and takes its first block from the queue.
+    pub(crate) fn begin_match(&mut self, table: Table) -> Vec<GameKey> {
+        let (competition, key) = (&mut self.loaded.competition, table.key.match_key(0));
+        self.unsaved_draws.push(table.clone());
+        competition.add_match(table);
+        let block = competition.block_of(key.game(0)).map(|it| key.game(it));
+        let claim = |&game: &GameKey| competition.wants(game) && self.queue.claim(game);
+        block.filter(claim).collect()
+    }
+
     /// Counts a game that has just been stored.
     pub(crate) fn record(&mut self, game: GameKey, outcome: &Outcome) {
         let (competition, key) = (&mut self.loaded.competition, game.of_match);
@@ -217,6 +230,9 @@ impl ActiveTournament {
     }
 
     pub(crate) fn save(&mut self, store: &Store) -> Result<()> {
+        for table in self.unsaved_draws.drain(..) {
+            store.insert_league_match(self.loaded.header.id, &table)?;
+        }
         for (key, last) in std::mem::take(&mut self.unsaved_matches) {
             store.save_match(
                 self.loaded.header.id,

@@ -114,6 +114,14 @@ impl Store {
         self.execute(sql, params![id, table.key.number])
     }
 
+    /// Makes [`Self::insert_league_match`] fail until the next rollback.
+    #[cfg(test)]
+    pub(crate) fn break_league_matches(&self) {
+        let sql = "CREATE TRIGGER broken BEFORE INSERT ON league_open_matches
+                   BEGIN SELECT raise(ABORT, 'full'); END";
+        self.execute(sql, []).unwrap();
+    }
+
     /// Stores the sums without the `closed` matches' tables. Their tallies must have been saved.
     pub(crate) fn close_league_matches(
         &self,

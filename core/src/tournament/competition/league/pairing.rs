@@ -37,8 +37,8 @@ struct Field<'a> {
     playing: Vec<u32>,
     /// Those of them that are baselines, and are at hand.
     baselines: Vec<u32>,
-    /// The error with which the anchors fix the field's mean.
-    scale_error: f64,
+    /// The error with which the anchors fix the field's mean. `None` if no anchor plays.
+    scale_error: Option<f64>,
     /// The number of `playing` whose interval is wider than the goal.
     wide: usize,
 }
@@ -50,7 +50,7 @@ impl<'a> Field<'a> {
         let playing = Vec::from_iter(league.current.iter().copied().filter(plays));
         let versions = || playing.iter().map(|&it| &league.versions[it as usize]);
         let anchors = versions().filter(|it| it.anchor.is_some());
-        let errors = anchors.filter_map(|it| Some(it.rating.fitted?.error_in_field));
+        let errors = anchors.map(|it| it.rating.fitted.map_or(0.0, |it| it.error_in_field));
         let is_wide = |it: &&super::Version| {
             it.rating
                 .fitted
@@ -61,7 +61,7 @@ impl<'a> Field<'a> {
             competition,
             league,
             baselines: playing.iter().copied().filter(is_baseline).collect(),
-            scale_error: errors.fold(0.0, f64::max),
+            scale_error: errors.reduce(f64::max),
             wide: versions().filter(is_wide).count(),
             playing,
         })
@@ -104,13 +104,13 @@ impl<'a> Field<'a> {
         } else if is_capped {
             return Need::None;
         }
-        let error = match (version.rating.fitted, version.anchor) {
-            (None, _) => f64::INFINITY,
-            (Some(_), Some(_)) if self.wide == 0 => 0.0,
-            (Some(_), Some(_)) => self.scale_error / ANCHOR_SHARE,
-            // Its own games cannot make up for loose anchors.
-            (Some(fitted), None) if self.scale_error > goal.error => fitted.error_in_field,
-            (Some(fitted), None) => fitted.error,
+        let error = match (version.rating.fitted, version.anchor, self.scale_error) {
+            (None, ..) => f64::INFINITY,
+            (Some(_), Some(_), _) if self.wide == 0 => 0.0,
+            (Some(_), Some(_), Some(scale_error)) => scale_error / ANCHOR_SHARE,
+            (Some(fitted), None, Some(scale_error)) if scale_error <= goal.error => fitted.error,
+            // Its own games cannot make up for anchors that are loose, or that have retired.
+            (Some(fitted), ..) => fitted.error_in_field,
         };
         let fitted_games = version.rating.games.max(1) as f64;
         match (error / goal.error).powi(2) * fitted_games / games as f64 {
@@ -231,6 +231,10 @@ impl Competition {
         let present = || field.playing.iter().filter(|&&it| is_present(it));
         let (seats, count, goal) = (self.seats(), present().count(), field.league.goal);
         let (all, wide, error) = (field.playing.len(), field.wide, goal.error);
+        let is_narrow_in_field = |&it: &u32| {
+            let fitted = self.versions()[it as usize].rating.fitted;
+            fitted.is_some_and(|it| it.error_in_field <= error)
+        };
         let state = if count < seats {
             let brains = if seats == 1 { "brain" } else { "brains" };
             format!("a game needs {seats} {brains}, and {count} can play")
@@ -245,11 +249,13 @@ impl Competition {
                 "{} of {all} entrants are absent, and the rest have played enough",
                 all - count
             )
-        } else if field.scale_error > error {
+        } else if let Some(loose) = field.scale_error.filter(|&it| it > error) {
             format!(
-                "the anchors fix the scale only within ±{:.0} Elo, after max={} games",
-                field.scale_error, goal.max
+                "the anchors fix the scale only within ±{loose:.0} Elo, after max={} games",
+                goal.max
             )
+        } else if field.scale_error.is_none() && field.playing.iter().all(is_narrow_in_field) {
+            format!("no anchor plays, so the ratings are within ±{error} Elo only of their average")
         } else {
             format!(
                 "{wide} of {all} ratings are wider than ±{error} Elo, but have had max={} games",

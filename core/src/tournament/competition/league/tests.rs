@@ -166,6 +166,24 @@ fn a_perfect_score_plays_only_up_to_the_cap() {
 }
 
 #[test]
+fn no_games_are_spent_on_a_scale_that_only_a_retired_anchor_could_tighten() {
+    let mut arena = Arena::new("league:error=60,max=600", 2, &[-3000.0, 0.0, 0.0, 0.0], 1);
+    let extras = BrainExtras {
+        anchor: Some(0.0),
+        ..BrainExtras::default()
+    };
+    arena.league.set_version_extras(0, &extras);
+    arena.play_until_idle();
+    arena.elo.push(0.0);
+    arena.league.add_version(Some(0));
+    arena.play_until_idle();
+    assert!(arena.fitted(4).error > 60.0);
+    assert!(arena.games(4) < 300, "{}", arena.games(4));
+    let idle = arena.league.why_league_is_idle(|_| true).unwrap();
+    assert!(idle.contains("no anchor plays"), "{idle}");
+}
+
+#[test]
 fn every_version_plays_a_baseline_however_far_off_it_is() {
     let mut arena = Arena::new(
         "league:error=200",
