@@ -55,7 +55,6 @@ const PRINTING: &[&str] = &[
     "remove 1 --dry-run",
     "overrule 1 draw",
     "amend 1 --priority 2",
-    "uploads 1 --out FRESH",
     "resume 1",
     "run --game tictactoe --seed 1 builtin:random builtin:greedy --dry-run",
     "fastchess -version",
@@ -70,6 +69,8 @@ const ONCE_ONLY: [&str; 6] = ["extend", "pause", "stop", "withdraw", "replace", 
 const TUNING: [&str; 2] = ["tune", "verify"];
 /// These need a league. They print through the same functions as `overrule` and `run`.
 const LEAGUES: [&str; 2] = ["enter", "final"];
+/// This prints nothing without entrants. It prints through `games`'s functions.
+const ENTRANTS: [&str; 1] = ["uploads"];
 /// This needs a coordinator, and runs until it is stopped. It prints through `check`'s functions.
 const DIALLING: [&str; 1] = ["connect"];
 /// These write only to standard error.
@@ -119,6 +120,7 @@ fn these_tests_cover_every_command() {
             .chain(&ONCE_ONLY)
             .chain(&TUNING)
             .chain(&LEAGUES)
+            .chain(&ENTRANTS)
             .chain(&DIALLING)
             .chain(&SERVICES);
         let is_there = lines.any(|line| format!("{line} ").starts_with(&format!("{command} ")));

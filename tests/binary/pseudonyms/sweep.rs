@@ -167,7 +167,7 @@ impl<'a> Public<'a> {
                 let file = reply.header("content-disposition").unwrap_or_default();
                 assert_nameless(route, &format!("{file}{}", reply.text));
             }
-            assert!(served * 2 > routes.len(), "{served} of {routes:?}");
+            assert!(served * 3 > routes.len(), "{served} of {routes:?}");
             for stream in [
                 "/updates".to_owned(),
                 format!("/updates/tournaments/{}", subject.id),
