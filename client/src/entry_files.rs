@@ -28,6 +28,14 @@ pub enum Of<'a> {
     Everything,
 }
 
+/// Which of an entrant's uploads to copy.
+#[derive(Clone, Copy)]
+pub enum Which {
+    Newest,
+    NewestOnTime,
+    Playing,
+}
+
 /// One part of a path. The end of a long name is kept, since that says what kind of file it is.
 fn safe_name(name: &str) -> String {
     let is_unsafe = |c: char| c.is_control() || r#"/\:*?"<>|"#.contains(c);
@@ -60,8 +68,8 @@ impl Paths {
     }
 }
 
-/// Each entrant's newest upload that has files or, with `playing`, the one that plays.
-pub async fn choose(client: &Client, of: Of<'_>, playing: bool) -> Result<Vec<Upload>> {
+/// One upload of each entrant, among those that have files.
+pub async fn choose(client: &Client, of: Of<'_>, which: Which) -> Result<Vec<Upload>> {
     let request = v1::ListEntriesRequest::default();
     let mut entries = client
         .entries()
@@ -76,9 +84,14 @@ pub async fn choose(client: &Client, of: Of<'_>, playing: bool) -> Result<Vec<Up
             Of::BareGame(game) => it.tournament_id.is_none() && it.game == game,
             Of::Everything => true,
         };
+        let may_count = match which {
+            Which::Newest => true,
+            Which::NewestOnTime => !it.late,
+            Which::Playing => it.current,
+        };
         is_wanted
             && it.has_files
-            && (it.current || !playing)
+            && may_count
             && seen.insert((it.token_id, it.tournament_id, it.game.clone()))
     });
     entries.sort_by_cached_key(|it| (it.entrant.to_lowercase(), it.token_id));

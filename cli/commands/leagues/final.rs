@@ -2,6 +2,7 @@
 
 use std::process::ExitCode;
 
+use matchfarm_client::error::bad_input;
 use matchfarm_client::output::{self, count, safe_line};
 use matchfarm_client::report::progress;
 use matchfarm_client::report::standings::Standings;
@@ -28,6 +29,9 @@ pub struct Args {
     /// The games in each match [default: the format's]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=i64::from(MAX_GAMES)))]
     games: Option<u32>,
+    /// Order its table by points or by mean score [default: the game's way]
+    #[arg(long, value_name = "WAY", value_parser = ["points", "score"])]
+    rank_by: Option<String>,
     /// The time control [default: the league's]
     #[arg(long)]
     time: Option<TimeControl>,
@@ -57,9 +61,18 @@ async fn start(client: &Client, request: StartFinalRequest) -> anyhow::Result<Pr
     let response = client.admin().start_final(request).await?.into_inner();
     let started = required(response.progress, "progress")?;
     let (label, seed) = (progress::label(&started), started.seed);
-    let brains = count(response.brains.into(), "current version");
+    let brains = match response.latecomers {
+        None => format!(
+            "the league's {}",
+            count(response.brains.into(), "current version")
+        ),
+        Some(new) => format!(
+            "{}, {new} of them new",
+            count(response.brains.into(), "brain")
+        ),
+    };
     output::note(format_args!(
-        "Started {label} with seed {seed}, between the league's {brains}."
+        "Started {label} with seed {seed}, between {brains}."
     ));
     (response.warnings.iter()).for_each(|it| output::warn_ahead(&safe_line(it)));
     Ok(started)
@@ -73,9 +86,13 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         .for_each(output::warn);
     let format = args.table.format(global)?;
     args.ending.admit(&args.format)?;
+    let spec = match &args.rank_by {
+        Some(way) => formats::with_rank_by(&args.format, way).map_err(bad_input)?,
+        None => args.format,
+    };
     let request = StartFinalRequest {
         league: args.named.tournament,
-        format: args.format,
+        format: spec,
         name: args.name,
         games: args.games,
         time: args.time.map(|it| it.to_string()),

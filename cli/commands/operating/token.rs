@@ -57,10 +57,9 @@ struct Create {
     /// The entrant's team, whose members share one entry
     #[arg(long, value_name = "NAME", conflicts_with = "names")]
     team: Option<String>,
-    /// Whether the class list's team or group column names teams [default: unless a group is large]
-    #[arg(long, value_name = "BOOL", requires = "names", require_equals = true)]
-    #[arg(num_args = 0..=1, default_missing_value = "true")]
-    teams: Option<bool>,
+    /// Put the students in the teams of the class list's team or group column
+    #[arg(long, requires = "names")]
+    teams: bool,
     /// Print the link that signs a browser in to the dashboard, in place of the join URL
     #[arg(long)]
     link: bool,
@@ -107,13 +106,24 @@ fn create(args: Create, global: &Global) -> anyhow::Result<()> {
             Column::from("url").shown_if(false),
             Column::titled("link", "url"),
             Column::from("team").shown_if(has_teams),
+            Column::from("student_id").shown_if(false),
+            Column::from("email").shown_if(false),
         ];
-        let issue = async |request: CreateTokenRequest| -> anyhow::Result<(String, [Cell; 6])> {
+        let issue = async |request: CreateTokenRequest| -> anyhow::Result<(String, [Cell; 8])> {
+            let mut ids = request.ids.iter().map(|it| it.value.clone());
+            let (id, email) = (ids.clone().next(), ids.rfind(|it| it.contains('@')));
             let is_in_team = request.team.is_some();
             let response = client.tokens().create_token(request).await?.into_inner();
             let token = required(response.token, "token")?;
             if is_in_team && token.team.is_none() {
                 output::warn("the coordinator is too old for teams, so this entrant is in none");
+            }
+            if response.uploads_taken_over > 0 {
+                output::note(output::safe_line(&format!(
+                    "{} keeps the {} that its revoked token made for open tournaments.",
+                    token.team.as_ref().unwrap_or(&token.name),
+                    output::count(response.uploads_taken_over, "upload")
+                )));
             }
             let (url, link) = (response.join_url, response.sign_in_link);
             if args.link && link.is_none() {
@@ -127,6 +137,8 @@ fn create(args: Create, global: &Global) -> anyhow::Result<()> {
                 (&url).into(),
                 Cell::from(link).shown_as(&for_people),
                 token.team.into(),
+                id.into(),
+                email.into(),
             ];
             Ok((if args.link { for_people } else { url }, cells))
         };
@@ -167,32 +179,33 @@ fn read_class(path: &Path) -> anyhow::Result<Class> {
     read().map_err(|error| bad_input(format!("{}: {error}", path.display())))
 }
 
-/// A request for each student of a class. It says how the list's groups were understood.
-fn requests(
-    class: Class,
-    role: &str,
-    wants_teams: Option<bool>,
-) -> anyhow::Result<Vec<CreateTokenRequest>> {
-    let teams = teams::of(&class, wants_teams.or((role != "entrant").then_some(false)));
+/// A request for each student of a class.
+fn requests(class: Class, role: &str, in_teams: bool) -> anyhow::Result<Vec<CreateTokenRequest>> {
+    let mut teams = teams::of(&class);
     let names: HashSet<&String> = teams.iter().flatten().collect();
-    if let Some(namesake) = class.students.iter().find(|it| names.contains(&it.name)) {
-        return Err(bad_input(format!(
-            "{:?} is the name of a student and of a team; rename the team",
-            namesake.name
-        )));
-    }
-    let is_in_group = teams::of(&class, Some(true)).iter().any(Option::is_some);
-    match (&class.group_heading, wants_teams) {
-        (None, Some(true)) => return Err(bad_input("--teams needs a column called team or group")),
-        (Some(heading), None) if !names.is_empty() => output::note(format_args!(
+    let namesake = class.students.iter().find(|it| names.contains(&it.name));
+    match (&class.group_heading, namesake) {
+        (Some(heading), _) if !in_teams => {
+            if role == "entrant" && !names.is_empty() {
+                output::note(output::safe_line(&format!(
+                    "The column {heading:?} is ignored, so each student enters alone. With --teams, \
+                     new tokens would be in its teams."
+                )));
+            }
+            teams.fill(None);
+        }
+        (None, _) if !in_teams => {}
+        (None, _) => return Err(bad_input("--teams needs a column called team or group")),
+        (_, Some(namesake)) => {
+            return Err(bad_input(format!(
+                "{:?} is the name of a student and of a team; rename the team",
+                namesake.name
+            )));
+        }
+        (Some(heading), None) => output::note(output::safe_line(&format!(
             "The column {heading:?} makes {}. The members of each share one entry.",
             output::count(names.len() as u64, "team")
-        )),
-        (Some(heading), None) if is_in_group && role == "entrant" => output::warn(format!(
-            "the groups under {heading:?} are too large to be taken for teams, so each student \
-             enters alone; --teams would make them teams"
-        )),
-        _ => {}
+        ))),
     }
     let id = |(name, value)| Setting { name, value };
     let requests = class
@@ -220,9 +233,14 @@ async fn without_tokens(
     mut class: Vec<CreateTokenRequest>,
 ) -> anyhow::Result<Vec<CreateTokenRequest>> {
     let valid = tokens(client).await?.into_iter().filter(|t| !t.revoked);
-    let holders: HashMap<String, Option<String>> = valid.map(|it| (it.name, it.team)).collect();
+    let holders: HashMap<String, Token> = valid.map(|it| (it.name.clone(), it)).collect();
     class.retain(|request| {
-        let Some((name, team)) = holders.get_key_value(request.name()) else {
+        let id = request.ids.first().map(|it| &it.value);
+        let has_id = |token: &&Token| token.ids.iter().any(|it| Some(&it.value) == id);
+        // The student may have got a token before a namesake joined the list.
+        let plain = id.and_then(|id| request.name().strip_suffix(&format!(" ({id})")));
+        let earlier = plain.and_then(|name| holders.get(name)).filter(has_id);
+        let Some(Token { name, team, .. }) = holders.get(request.name()).or(earlier) else {
             return true;
         };
         match request.team.as_ref().filter(|_| request.team != *team) {

@@ -64,7 +64,7 @@ fn prepare(folder: &Path, files: &[String]) -> anyhow::Result<()> {
 
 pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
     let feedback = farm::with_client(global, Need::Read, async |client| {
-        let feedback = Feedback::fetch(client, &args.tournament.text()).await?;
+        let feedback = Feedback::fetch(client, &args.tournament.text(), None).await?;
         prepare(&args.out, &feedback.files)?;
         for (number, file) in feedback.files.iter().enumerate() {
             let (path, page) = (args.out.join(file), feedback.page(client, number).await?);
@@ -83,6 +83,6 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         let pages = count(feedback.files.len() as u64, "page");
         output::print_line(format_args!("Wrote {pages} to {}", args.out.display()))?;
     }
-    feedback.grades.warnings.iter().for_each(output::warn);
+    feedback.grades.all_warnings().iter().for_each(output::warn);
     Ok(())
 }

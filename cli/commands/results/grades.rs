@@ -56,7 +56,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         return Err(bad_input("a course site's sheet is CSV; leave out --json"));
     }
     let grades = farm::with_client(global, Need::Read, async |client| {
-        Grades::fetch(client, args.tournament.text(), false).await
+        Grades::fetch(client, args.tournament.text()).await
     })?;
     let filling = Filling {
         basis: args.grade.unwrap_or_default(),
@@ -69,7 +69,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<()> {
         (None, Some(site)) => grades.sheet_for(site, &filling)?,
         (None, None) => {
             grades.write(format, Rows::new(format, grades.columns(format)))?;
-            grades.warnings.iter().for_each(output::warn);
+            grades.all_warnings().iter().for_each(output::warn);
             return Ok(());
         }
     };

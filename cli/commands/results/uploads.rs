@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::Context;
-use matchfarm_client::entry_files::{self, Of};
+use matchfarm_client::entry_files::{self, Of, Which};
 use matchfarm_client::error::bad_input;
 use matchfarm_client::output::{self, Cell, Rows, count, safe_line};
 use matchfarm_client::report::standings::Standings;
@@ -34,6 +34,9 @@ pub struct Args {
     /// Save the upload that plays, even if a later one failed or was late
     #[arg(long)]
     playing: bool,
+    /// Save the newest upload that was on time, even if it failed
+    #[arg(long, conflicts_with = "playing")]
+    on_time: bool,
     #[command(flatten)]
     table: TableFlags,
 }
@@ -54,7 +57,12 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
             Some(id) => Of::OpenTournament(id),
             None => Of::BareGame(&progress.game),
         };
-        let uploads = entry_files::choose(client, of, args.playing).await?;
+        let which = match (args.playing, args.on_time) {
+            (true, _) => Which::Playing,
+            (_, true) => Which::NewestOnTime,
+            _ => Which::Newest,
+        };
+        let uploads = entry_files::choose(client, of, which).await?;
         std::fs::create_dir_all(out).with_context(|| format!("cannot make {}", out.display()))?;
         let (mut rows, mut status) = (Rows::new(format, COLUMNS), ExitCode::SUCCESS);
         let mark = |is: bool| Cell::from(is).shown_as(if is { "yes" } else { "" });

@@ -16,6 +16,9 @@ use crate::data::files::Files;
 use crate::error::{Error, Result, ensure};
 use crate::store::{Store, StoredEntry, TournamentHeader, TournamentId};
 
+const NEEDS_OPEN: &str =
+    "uploads are checked under a harness only if they are made for a tournament with open = true";
+
 /// The entries that a tournament has taken.
 #[derive(Default)]
 pub(crate) struct Enrolment {
@@ -149,8 +152,7 @@ impl Enrolment {
             }
             ensure(course.for_entrants().is_none(), || {
                 format!(
-                    "no entrant has a passing upload for {}; uploads are checked under a harness \
-                     only if they are made for a tournament with open = true",
+                    "no entrant has a passing upload for {}; {NEEDS_OPEN}",
                     game.spec()
                 )
             })?;
@@ -160,6 +162,11 @@ impl Enrolment {
         entries.sort_by_key(|entry| entry.token);
         let mut warnings = warnings(store, &game.spec(), None)?;
         warnings.extend(refused);
+        if course.for_entrants().is_some() {
+            warnings.push(format!(
+                "uploads that only define functions fail their checks and are left out, since {NEEDS_OPEN}"
+            ));
+        }
         for StoredEntry { brain, .. } in &mut entries {
             let name = brain.name.clone();
             if tournament.brains.iter().any(|other| other.name == name) {
@@ -231,6 +238,27 @@ impl Enrolment {
             warnings: warnings(store, &tournament.conditions.game, Some(header.id))?,
             entries,
         })
+    }
+
+    /// Adds the entrants who have no brain in the open tournament `header`, but now have an upload
+    /// that passed and is on time.
+    pub(crate) fn of_latecomers(
+        store: &Store,
+        header: &TournamentHeader,
+        tournament: &mut Tournament,
+    ) -> Result<Self> {
+        let (entries, first) = (store.entries_left_out(header.id)?, tournament.brains.len());
+        let brains = entries.iter().map(|it| it.brain.clone());
+        (tournament.brains).extend(brains.map(|it| open::playing_brain(header, it)));
+        Ok(Self {
+            entries,
+            first,
+            warnings: Vec::new(),
+        })
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.entries.len()
     }
 
     pub(crate) fn warnings(&self) -> &[String] {

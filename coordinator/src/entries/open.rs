@@ -68,6 +68,11 @@ pub(crate) fn admits_brains(header: &TournamentHeader) -> bool {
         && (is_league || header.extras.uploads.are_awaited)
 }
 
+/// Whether it is an open tournament whose field was fixed when its deadline passed.
+pub(crate) fn has_begun_at_deadline(header: &TournamentHeader) -> bool {
+    header.extras.open && !header.is_league() && !header.extras.uploads.are_awaited
+}
+
 pub(super) fn apply_settings(brain: &mut Brain, settings: &Entrants) {
     brain.options.clone_from(&settings.options);
     brain.time = settings.time;
@@ -156,14 +161,57 @@ pub(crate) fn past_warning(deadline_ms: i64, now_ms: i64) -> Option<String> {
 
 /// A warning if a new deadline can let no more brains in.
 pub(crate) fn closed_warning(header: &TournamentHeader) -> Option<String> {
-    (!admits_brains(header)).then(|| {
-        format!(
-            "tournament {} takes no more brains, so this changes only which uploads are marked \
-             late; `matchfarm uploads` saves an upload, and `matchfarm replace` puts it in the \
-             place of one that played",
-            header.id
-        )
-    })
+    if admits_brains(header) {
+        return None;
+    }
+    let (id, definition) = (header.id, &header.definition);
+    let mut warning = format!(
+        "tournament {id} takes no more brains, so this changes only which uploads are marked late"
+    );
+    if has_begun_at_deadline(header) {
+        let games = definition.games.map(|it| format!(" --games {it}"));
+        warning += &format!(
+            "; `matchfarm uploads` saves an upload, and `matchfarm replace` puts it in the place of \
+             one that played; `matchfarm final {id} --format {}{}` plays the tournament again, \
+             with the entrants who had no brain in it",
+            definition.format,
+            games.unwrap_or_default()
+        );
+    }
+    Some(warning)
+}
+
+/// For a final: a warning for each reason why an upload that is on time may be missing from it.
+pub(crate) fn final_warnings(
+    store: &Store,
+    header: &TournamentHeader,
+    now_ms: i64,
+) -> Result<Vec<String>> {
+    let mut warnings = Vec::new();
+    let waiting = store.awaited_checks(header.id)? + store.entries_due(header.id)?.len() as u64;
+    if waiting > 0 {
+        warnings.push(format!(
+            "the final lacks uploads that were on time and are still to be checked or entered \
+             ({waiting} in all); stop it, and start it again when /entries shows that they are done"
+        ));
+    }
+    let extensions = store.extensions(header.id)?.into_iter();
+    let last = extensions.map(|it| it.until_ms).max();
+    let ends = [
+        ("the deadline", header.extras.deadline),
+        ("an extension", last),
+    ];
+    let ahead = ends
+        .into_iter()
+        .find_map(|(what, end)| Some((what, end.filter(|&it| it > now_ms)?)));
+    if let Some((what, end)) = ahead.filter(|_| header.state != TournamentState::Stopped) {
+        warnings.push(format!(
+            "{what} allows uploads until {}, and those that are still to come will not play in \
+             this final",
+            moment_text(end)
+        ));
+    }
+    Ok(warnings)
 }
 
 /// `token` is the entrant who asks, and `None` for an admin.

@@ -154,8 +154,8 @@ pub(super) fn admit_for_tournament(
     let header = open::find_for_upload(store, text)?;
     let warnings = open::impose(&header, &mut brain, game);
     let game = games::parse(&header.definition.conditions.game).map_err(Error::damaged)?;
-    let is_taken =
-        header.extras.uploads.are_awaited && store.has_brain(&brain.name, Some(header.id))?;
+    let name = store.stored_name(header.id, &brain.name)?;
+    let is_taken = header.extras.uploads.are_awaited && store.has_brain(&name, Some(header.id))?;
     ensure(!is_taken, || {
         format!(
             "one of the organiser's brains is called {:?} too; ask for a token with another name",

@@ -25,7 +25,9 @@ impl Services {
         id: TournamentId,
         mut response: v1::WatchGamesResponse,
     ) -> Result<v1::WatchGamesResponse, Error> {
-        let mut seated = response.games.iter().flat_map(|game| &game.brains);
+        let has_frames =
+            |game: &&v1::LiveGame| (game.played.iter()).any(|it| it.referee_game.is_some());
+        let mut seated = (response.games.iter().filter(has_frames)).flat_map(|game| &game.brains);
         if !seated.any(|name| is_pseudonym(name)) {
             return Ok(response);
         }

@@ -215,6 +215,15 @@ impl Store {
         self.stored_entries(condition, [id])
     }
 
+    /// For each entrant without a brain in an open tournament: the latest upload that passed and
+    /// is on time.
+    pub(crate) fn entries_left_out(&self, id: TournamentId) -> Result<Vec<StoredEntry>> {
+        let condition = "entries.id IN (SELECT max(id) FROM entries
+                WHERE tournament = ?1 AND state = 'passed' AND NOT late AND folder NOT NULL GROUP BY token)
+            AND token NOT IN (SELECT token FROM enrolments WHERE tournament = ?1)";
+        self.stored_entries(condition, [id])
+    }
+
     /// Records that an upload has become one of its open tournament's brains.
     pub(crate) fn mark_entered(&self, entry: u64) -> Result<()> {
         self.execute("UPDATE entries SET entered = 1 WHERE id = ?", [entry])
@@ -244,9 +253,11 @@ impl Store {
 
     /// Detaches the folders of a token's entries that can no longer play, and returns them for
     /// deletion. It deletes the rows of those entries too, except among the token's `listed`
-    /// newest. The newest upload for an open tournament stays, even if it failed, to be graded.
+    /// newest. For an open tournament, the newest upload and the newest on time stay to be graded,
+    /// even if they failed.
     pub(crate) fn retire_entries(&self, token: u64, listed: usize) -> Result<Vec<String>> {
-        const LATER: &str = "token = ?1 AND tournament = entries.tournament AND id > entries.id";
+        const LATER: &str = "token = ?1 AND tournament = entries.tournament AND id > entries.id
+            AND late <= entries.late";
         let spent = format!(
             "token = ?1 AND state != 'waiting' AND id NOT IN current_entries
              AND id NOT IN ({LATEST_UPLOADS})

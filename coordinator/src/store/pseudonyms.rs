@@ -124,9 +124,12 @@ impl Store {
             .map(|it| (it.name, it.ids));
         let mut names = Vec::from_iter(self.real_names(id)?.into_values());
         for (name, ids) in entrants.chain(authors) {
-            // The parts of an address, such as `edu`, would be masked wherever they stand.
-            let ids = ids.into_iter().map(|it| it.value);
-            names.extend(ids.filter(|it| !it.contains('@')).chain([name]));
+            // A section and the domain of an address are nobody's name.
+            let own = ids
+                .iter()
+                .filter(|it| !it.name.eq_ignore_ascii_case("section"));
+            let ids = own.filter_map(|it| it.value.split('@').next());
+            names.extend(ids.map(str::to_owned).chain([name]));
         }
         Ok(NameMask::new(names.iter().map(String::as_str)))
     }

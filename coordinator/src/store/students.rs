@@ -3,6 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use matchfarm_proto::v1;
+use rusqlite::params;
 
 use super::{Store, TournamentHeader};
 use crate::access::Role;
@@ -12,9 +13,8 @@ use crate::error::Result;
 #[derive(Debug, Clone)]
 pub(crate) struct Student {
     pub name: String,
-    pub id: Option<String>,
-    /// What the course site calls them, under the class list's headings. `id` is the first.
-    pub ids: Vec<(String, String)>,
+    /// What the course site calls them, under the class list's headings. The first is their ID.
+    pub ids: Vec<v1::Setting>,
     /// The name of their team, or else their own.
     pub entrant_name: String,
     /// Their brain's number in the tournament. In a league it is the latest version's.
@@ -22,46 +22,72 @@ pub(crate) struct Student {
     pub has_uploaded: bool,
     /// The upload that plays was late, or none plays and the newest was late.
     pub late: bool,
+    is_in_class: bool,
+}
+
+impl Student {
+    fn has_other_id(&self, namesake: &Self) -> bool {
+        let ids = self.ids.first().zip(namesake.ids.first());
+        ids.is_some_and(|(own, other)| own.value != other.value)
+    }
+
+    /// Joins a later token of the same person. It decides, unless only the earlier one played.
+    fn merge(&mut self, mut other: Self) {
+        if other.is_in_class && (other.brain.is_some() || self.brain.is_none()) || !self.is_in_class
+        {
+            std::mem::swap(self, &mut other);
+        }
+        if self.ids.is_empty() {
+            self.ids = other.ids;
+        }
+    }
 }
 
 impl Store {
+    /// For each token that has uploaded for the tournament, whether its graded upload is late.
+    fn late_marks(&self, header: &TournamentHeader) -> Result<HashMap<u64, bool>> {
+        // A token's last row counts.
+        let sql = "SELECT token, late FROM entries WHERE tournament IS ? AND game = ?
+                   ORDER BY id IN current_entries, id";
+        let of = params![header.uploads_of(), header.definition.conditions.game];
+        Ok(HashMap::from_iter(
+            self.all(sql, of, |row| Ok(row.try_into()?))?,
+        ))
+    }
+
     /// Everyone whose token is valid or who plays in the tournament, in the class list's order.
     pub(crate) fn students(&self, header: &TournamentHeader) -> Result<Vec<Student>> {
-        let sql = "SELECT token, max(number) FROM enrolments WHERE tournament = ? GROUP BY token";
-        let brains = self.all(sql, [header.id], |row| Ok(row.try_into()?))?;
-        let brains: HashMap<u64, u32> = brains.into_iter().collect();
-        let source = header.uploads_of();
-        let mut entries = self.entries(None, true)?;
-        entries.retain(|it| {
-            it.tournament_id == source && it.game == header.definition.conditions.game
-        });
+        let brains: HashMap<u64, u32> = self.owners(header.id)?.into_iter().collect();
+        let late_marks = self.late_marks(header)?;
+        let mut tokens = Vec::from_iter(self.tokens()?.into_iter().map(|(token, _)| token));
+        let teams: HashSet<u64> = tokens.iter().filter_map(|it| it.team_id).collect();
+        tokens.retain(|it| it.role.parse() == Ok(Role::Entrant) && !teams.contains(&it.id));
+        let valid = tokens.iter().filter(|it| !it.revoked);
+        let lasting_teams: HashSet<u64> = valid.filter_map(|it| it.team_id).collect();
 
-        let tokens = self.tokens()?;
-        let teams: HashSet<u64> = tokens.iter().filter_map(|(it, _)| it.team_id).collect();
-        let is_student = |it: &v1::Token| {
-            it.role.parse() == Ok(Role::Entrant)
-                && !teams.contains(&it.id)
-                && (!it.revoked || brains.contains_key(&it.id))
-        };
-        let student = |token: v1::Token| {
+        let (mut students, mut places) = (Vec::<Student>::new(), HashMap::<String, usize>::new());
+        for token in tokens {
             let entrant = token.team_id.unwrap_or(token.id);
-            let own = || entries.iter().filter(|it| it.token_id == entrant);
-            let graded = own().find(|it| it.current).or(own().next());
-            Student {
-                id: token.ids.first().map(|it| it.value.clone()),
-                ids: token
-                    .ids
-                    .into_iter()
-                    .map(|it| (it.name, it.value))
-                    .collect(),
-                entrant_name: token.team.clone().unwrap_or(token.name.clone()),
+            let (brain, late) = (brains.get(&entrant).copied(), late_marks.get(&entrant));
+            let student = Student {
+                entrant_name: token.team.unwrap_or(token.name.clone()),
                 name: token.name,
-                brain: brains.get(&entrant).copied(),
-                has_uploaded: graded.is_some(),
-                late: graded.is_some_and(|it| it.late),
+                ids: token.ids,
+                brain,
+                has_uploaded: late.is_some(),
+                late: late == Some(&true),
+                // A member who is revoked while the team goes on has left it.
+                is_in_class: !token.revoked || brain.is_some() && !lasting_teams.contains(&entrant),
+            };
+            match places.get(&student.name).map(|&it| &mut students[it]) {
+                Some(earlier) if !earlier.has_other_id(&student) => earlier.merge(student),
+                _ => {
+                    places.insert(student.name.clone(), students.len());
+                    students.push(student);
+                }
             }
-        };
-        let tokens = tokens.into_iter().map(|(token, _)| token);
-        Ok(tokens.filter(is_student).map(student).collect())
+        }
+        students.retain(|it| it.is_in_class);
+        Ok(students)
     }
 }

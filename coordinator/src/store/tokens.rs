@@ -40,6 +40,29 @@ impl Store {
         self.execute(sql, params![token.team_id, to_json(&ids)?, token.id])
     }
 
+    /// Gives an entrant's token what revoked tokens of the same name have in open tournaments that
+    /// have not ended, and in their finals. Another course-site ID means another person. Returns
+    /// the number of uploads.
+    pub(crate) fn take_over_uploads(&self, token: u64) -> Result<u64> {
+        const INHERITED: &str = "
+            token IN (SELECT old.id FROM tokens AS old JOIN tokens AS new USING (name, role)
+                WHERE new.id = ?1 AND old.revoked
+                    AND coalesce(old.ids ->> '$[0][1]' = new.ids ->> '$[0][1]', true))
+            AND tournament IN (SELECT id FROM tournaments
+                WHERE coalesce(extras ->> '$.uploads.league', id) IN (SELECT id FROM tournaments
+                    WHERE state IN ('running', 'paused') AND extras ->> '$.open'))";
+        for table in ["extensions", "enrolments"] {
+            let sql = format!("UPDATE OR IGNORE {table} SET token = ?1 WHERE {INHERITED}");
+            self.execute(&sql, [token])?;
+        }
+        // The address of a brain that dials in belongs to the old token.
+        let sql = format!(
+            "UPDATE entries SET token = ?1 WHERE {INHERITED} AND definition -> '$.source.remote' IS NULL"
+        );
+        self.execute(&sql, [token])?;
+        Ok(self.0.changes())
+    }
+
     pub(crate) fn find_team(&self, name: &str) -> Result<Option<u64>> {
         let sql = "SELECT id FROM tokens
                    WHERE name = ? AND NOT revoked AND id IN (SELECT team FROM tokens)";
@@ -57,17 +80,9 @@ impl Store {
                 (SELECT name FROM tokens WHERE id = own.team), ids
             FROM tokens AS own ORDER BY id";
         self.all(sql, [], |row| {
-            let (id, name, role, created_at_ms, revoked, hash, team_id, team, ids): (
-                _,
-                _,
-                _,
-                _,
-                _,
-                _,
-                _,
-                _,
-                String,
-            ) = row.try_into()?;
+            let (id, name, role, created_at_ms, revoked, hash, team_id, team, ids) =
+                row.try_into()?;
+            let ids: String = ids;
             let ids = from_json::<Vec<_>>(&ids)?.into_iter();
             let token = v1::Token {
                 id,

@@ -6,10 +6,16 @@ use matchfarm_core::input::list::named;
 use matchfarm_proto::v1;
 
 use crate::error::Result;
-use crate::store::{LoadedTournament, Store};
+use crate::store::{LoadedTournament, Store, TournamentHeader};
 
 /// A grade without results, after the number of the student's brain if one plays.
 type Member = (Option<u32>, v1::Grade);
+
+/// Whether the brain is a baseline or an anchor, and so is the organiser's.
+fn is_reference(header: &TournamentHeader, name: &str) -> bool {
+    let own = header.extras.of_brain(name);
+    own.pass.is_some() || own.anchor.is_some()
+}
 
 /// Everyone who could have uploaded. Empty if the tournament takes no uploads.
 fn entrants(store: &Store, loaded: &LoadedTournament) -> Result<Vec<Member>> {
@@ -23,8 +29,8 @@ fn entrants(store: &Store, loaded: &LoadedTournament) -> Result<Vec<Member>> {
     for student in students {
         // The organiser may have put a brain in under the entrant's name.
         let name = store.stored_name(header.id, &student.entrant_name)?;
-        let is_baseline = header.extras.of_brain(&name).pass.is_some();
-        let namesake = numbers.get(&*name).copied().filter(|_| !is_baseline);
+        let is_reference = is_reference(header, &name);
+        let namesake = numbers.get(&*name).copied().filter(|_| !is_reference);
         let number = student.brain.or(namesake);
         let remark = match number {
             Some(_) => "",
@@ -32,14 +38,11 @@ fn entrants(store: &Store, loaded: &LoadedTournament) -> Result<Vec<Member>> {
             None if student.late => "uploaded late, and did not play",
             None => "no upload had passed its check in time to play",
         };
-        let ids = student.ids.into_iter();
         let grade = v1::Grade {
             student: student.name,
             brain: student.entrant_name,
-            id: student.id,
-            ids: ids
-                .map(|(name, value)| v1::Setting { name, value })
-                .collect(),
+            id: student.ids.first().map(|it| it.value.clone()),
+            ids: student.ids,
             late: student.late,
             remark: remark.to_owned(),
             ..v1::Grade::default()
@@ -59,7 +62,7 @@ pub(super) fn current_brains(loaded: &LoadedTournament) -> Vec<(u32, &str)> {
 }
 
 /// The class is the tournament's entrants and the brains of its directories. If it has neither,
-/// every brain but the baselines is a student's.
+/// every brain but the baselines and anchors is a student's.
 pub(super) fn students(
     store: &Store,
     loaded: &LoadedTournament,
@@ -70,7 +73,7 @@ pub(super) fn students(
     let uploaded = BTreeSet::from_iter(class.iter().filter_map(|(number, _)| *number));
     let mut others = Vec::new();
     for (number, name) in current_brains(loaded) {
-        if loaded.header.extras.of_brain(name).pass.is_some() || uploaded.contains(&number) {
+        if is_reference(&loaded.header, name) || uploaded.contains(&number) {
             continue;
         }
         let real_name = store.real_name(name)?.unwrap_or_else(|| name.to_owned());

@@ -9,7 +9,7 @@ use matchfarm_core::rules::games;
 use matchfarm_proto::v1;
 
 use crate::error::{Error, Result};
-use crate::store::{GameFilter, Store, TournamentHeader};
+use crate::store::{GameFilter, LoadedTournament, Store};
 
 const MOST_LOSSES: usize = 3;
 
@@ -98,13 +98,23 @@ impl Summary {
 /// By the number of each of `brains`.
 pub(super) fn summaries(
     store: &Store,
-    header: &TournamentHeader,
+    loaded: &LoadedTournament,
     brains: impl Iterator<Item = u32>,
     baselines: &[u32],
 ) -> Result<HashMap<u32, v1::GradedGames>> {
+    let header = &loaded.header;
     let game = games::parse(&header.definition.conditions.game).map_err(Error::damaged)?;
     let mut summaries: HashMap<u32, Summary> = brains.map(|it| (it, Summary::default())).collect();
-    store.find_games(header, &GameFilter::default(), None, |stored| {
+    let brain = match Vec::from_iter(summaries.keys())[..] {
+        [] => return Ok(HashMap::new()),
+        [&only] => Some(loaded.name(only).to_owned()),
+        _ => None,
+    };
+    let filter = GameFilter {
+        brain,
+        ..GameFilter::default()
+    };
+    store.find_games(header, &filter, None, |stored| {
         let seated = store.seated_brains(stored.id)?;
         if !seated.iter().any(|brain| summaries.contains_key(brain)) {
             return Ok(true);

@@ -57,24 +57,24 @@ fn warnings(loaded: &LoadedTournament, sheet: &v1::GetGradesResponse) -> Vec<Str
             "tournament {id} was stopped with games still to play"
         ));
     }
+    let is_unconfined = |it: &&v1::Grade| it.standing.as_ref().is_some_and(|it| it.unconfined);
+    let unconfined = Vec::from_iter(
+        sheet
+            .grades
+            .iter()
+            .filter(is_unconfined)
+            .map(|it| &it.student),
+    );
+    if !unconfined.is_empty() {
+        warnings.push(format!(
+            "{} dialled in, and so played with no sandbox and no limit on cores or memory",
+            named("student", &unconfined)
+        ));
+    }
     if sheet.baselines.is_empty() {
         let warning = "no brain is a baseline, so nobody passes or fails; `pass = 0.6` in a \
                        [[brain]] makes it one";
         warnings.push(warning.to_owned());
-    }
-    let lacks_verdict = |grade: &&v1::Grade| {
-        grade.standing.is_none() || grade.passed.is_none() && !sheet.baselines.is_empty()
-    };
-    let mut by_remark: Vec<(&str, Vec<&str>)> = Vec::new();
-    for grade in sheet.grades.iter().filter(lacks_verdict) {
-        match by_remark.iter_mut().find(|it| it.0 == grade.remark) {
-            Some((_, students)) => students.push(&grade.student),
-            None => by_remark.push((&grade.remark, vec![&grade.student])),
-        }
-    }
-    for (remark, students) in by_remark {
-        let students = named("student", &students);
-        warnings.push(format!("{students} neither passed nor failed: {remark}"));
     }
     warnings
 }
@@ -115,11 +115,12 @@ pub(crate) fn grades(
         sheet.baselines.push(v1::Baseline { brain, pass });
     }
     let students = class::students(store, &loaded, &mut sheet.warnings)?;
-    let playing = students.iter().filter_map(|(number, _)| *number);
-    let games = match request.with_games {
-        true => graded_games::summaries(store, &loaded.header, playing, &baselines)?,
-        false => HashMap::new(),
-    };
+    let is_wanted = |grade: &v1::Grade| request.games_of.iter().all(|it| *it == grade.brain);
+    let wanted = students
+        .iter()
+        .filter(|(_, grade)| request.with_games && is_wanted(grade));
+    let wanted = wanted.filter_map(|(number, _)| *number);
+    let games = graded_games::summaries(store, &loaded, wanted, &baselines)?;
     for (number, mut grade) in students {
         let row = number.and_then(|number| row_of.get(loaded.name(number)));
         if let Some((number, &row)) = number.zip(row) {

@@ -74,13 +74,26 @@ fn mask_of(store: &Store, header: &TournamentHeader) -> Result<Option<NameMask>>
     has_any.then(|| store.name_mask(header.id)).transpose()
 }
 
+/// Replaces each email address, which names its owner however short it is.
+fn without_addresses(note: &str) -> String {
+    let is_apart = |c: char| c.is_whitespace() || ",;()<>\"".contains(c);
+    let masked = |piece: &str| {
+        let word = piece.trim_end_matches(is_apart);
+        match word.trim_matches('@').contains('@') {
+            true => piece.replace(word, "[name]"),
+            false => piece.to_owned(),
+        }
+    };
+    note.split_inclusive(is_apart).map(masked).collect()
+}
+
 /// The audit trail, with each note as anyone may read it.
 pub(crate) fn corrections(store: &Store, tournament: &str) -> Result<Vec<v1::Correction>> {
     let header = store.find_tournament(tournament)?;
     let mut corrections = store.corrections(header.id)?;
     if let Some(mask) = mask_of(store, &header)? {
         for correction in &mut corrections {
-            correction.public_note.clone_from(&correction.note);
+            correction.public_note = correction.note.as_deref().map(without_addresses);
             (correction.public_note.iter_mut()).for_each(|it| mask.apply(it));
         }
     }

@@ -75,3 +75,27 @@ fn a_class_list_gives_each_entrant_one_token() {
         .expect_stderr("lines 1 and 3");
     assert_eq!(names(&lab.json("token list")).len(), 3);
 }
+
+#[test]
+fn a_group_column_makes_teams_only_with_the_flag() {
+    let lab = Lab::new();
+    lab.write("old.csv", "name,team\nAda,Red\nBo,Red\n");
+    let alone = lab.run("token create --names old.csv --json");
+    assert!(items(&alone.json()).iter().all(|it| it["team"].is_null()));
+    alone.expect_stderr("--teams");
+    lab.write("new.csv", "name,group\nCy,Red\nDi,Red\n");
+    let teamed = lab.json("token create --names new.csv --teams");
+    assert!(items(&teamed).iter().all(|it| it["team"] == "Red"));
+}
+
+#[test]
+fn namesakes_are_told_apart_by_their_ids() {
+    let lab = Lab::new();
+    let header = "Name,Student ID,Email\nJo Smith,007,a@x.org\n";
+    lab.write("class.csv", header);
+    let first = &lab.json("token create --names class.csv")[0];
+    assert!(first["student_id"] == "007" && first["email"] == "a@x.org");
+    lab.write("class.csv", format!("{header}Jo Smith,008,b@x.org\n"));
+    let added = lab.json("token create --names class.csv");
+    assert_eq!(names(&added), ["Jo Smith (008)"]);
+}

@@ -391,3 +391,33 @@ fn only_an_admin_starts_and_controls_tournaments() {
         .expect_status(400)
         .expect_text("stopped");
 }
+
+#[test]
+fn the_form_opens_a_league_with_a_baseline() {
+    let lab = Lab::new();
+    let dashboard = Dashboard::start(&lab, "");
+    let admin = dashboard.signed_in("admin", "ada");
+    let fields = [
+        ("game", "tictactoe"),
+        ("format", "league"),
+        ("open", "yes"),
+        ("brain.0.kind", "builtin"),
+        ("brain.0.builtin", "random"),
+        ("brain.0.pass", "60%"),
+        ("brain.0.anchor", "1000"),
+        ("add.entrants", "true"),
+    ];
+    admin
+        .upload("/new", &fields, &[])
+        .expect_text("name=\"brain.0.pass\"")
+        .expect_text("Entrants upload to this tournament")
+        .expect_no_text("Nobody has");
+    admin
+        .upload("/new", &[&fields[..], &[START]].concat(), &[])
+        .expect_status(303);
+    let baseline = &lab.json("show 1")["brains"][0];
+    assert!(
+        baseline["pass"] == 0.6 && baseline["anchor"] == 1000.0,
+        "{baseline}"
+    );
+}

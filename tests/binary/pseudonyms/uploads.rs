@@ -67,7 +67,7 @@ fn sign_in_class(lab: &Lab, dashboard: &Dashboard) -> [Browser; 4] {
         "name,id,team\n{a},7001001,\n{b},7001002,\n{c},7001003,{TEAM}\n{d},7001004,{TEAM}\n"
     );
     lab.write("class.csv", list);
-    let tokens = lab.json("token create --role entrant --names class.csv");
+    let tokens = lab.json("token create --role entrant --teams --names class.csv");
     [0, 1, 2, 3].map(|it| (dashboard.stranger()).sign_in(tokens[it]["url"].as_str().unwrap()))
 }
 
@@ -114,7 +114,7 @@ fn a_league_and_its_final_have_the_same_pseudonyms_and_no_real_name() {
         STUDENTS[2],
         "2091-01-01",
         "--note",
-        "Zoltan (7001004) is ill",
+        "Zoltan (7001004), s3@uni.example, is ill",
     ]);
     wait_until("everybody has played", || {
         let standings = lab.json("standings term");
@@ -132,7 +132,7 @@ fn a_league_and_its_final_have_the_same_pseudonyms_and_no_real_name() {
         .stranger()
         .get("/api/tournaments/term/audit")
         .json();
-    assert_eq!(audit[2]["note"], "[name] ([name]) is ill");
+    assert_eq!(audit[2]["note"], "[name] ([name]), [name], is ill");
 
     let last = lab.json("final term --format knockout");
     lab.ok("watch 2");

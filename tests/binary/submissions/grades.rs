@@ -277,6 +277,8 @@ fn only_admins_get_grades_and_feedback() {
     });
     page.expect_text("not passed");
     csv.expect_text(&lab.ok("grades --bom"));
+    lab.ok("feedback --out out");
+    assert_eq!(own.text, lab.read("out/ngbo-42.html"));
     own.expect_text("private-1");
     assert_eq!(
         zip::ZipArchive::new(Cursor::new(zip.bytes)).unwrap().len(),

@@ -9,7 +9,8 @@ use super::diagnosis::excerpt;
 use crate::os::files::read_start;
 
 pub(crate) const ADVICE: &str = "it needs a main program that speaks the protocol, or the \
-                                 organiser's harness (docs/assignments.md)";
+                                 organiser's harness, which an upload gets only in an open \
+                                 tournament (docs/assignments.md)";
 
 const SCRIPTS: [&str; 3] = ["py", "js", "mjs"];
 const MOST_READ: u64 = 256 << 10;

@@ -50,8 +50,10 @@ const IDS: [&str; 18] = [
     "integrationid",
     "section",
 ];
-const TEAM: [&str; 3] = ["team", "teams", "teamname"];
-const GROUP: [&str; 6] = [
+const GROUP: [&str; 9] = [
+    "team",
+    "teams",
+    "teamname",
     "groupname",
     "group",
     "groups",
@@ -167,7 +169,7 @@ impl Header {
     }
 
     fn group_column(&self) -> Option<usize> {
-        self.columns(&[&TEAM[..], &GROUP].concat()).first().copied()
+        self.columns(&GROUP).first().copied()
     }
 
     fn student(&self, row: &Row, record: &csv::StringRecord) -> Result<Student, ClassListError> {
@@ -251,6 +253,20 @@ fn is_comment_line(line: &str) -> bool {
     is_comment || line.starts_with("```") || line.starts_with("sep=")
 }
 
+/// Adds its ID to each name that several students have.
+fn tell_namesakes_apart(students: &mut [(u64, Student)]) {
+    let key = |student: &Student| normal_name(&student.name).to_lowercase();
+    let mut counts = HashMap::<String, usize>::new();
+    for (_, student) in &*students {
+        *counts.entry(key(student)).or_default() += 1;
+    }
+    for (_, student) in students.iter_mut().filter(|it| counts[&key(&it.1)] > 1) {
+        if let Some((_, id)) = student.ids.first() {
+            student.name += &format!(" ({id})");
+        }
+    }
+}
+
 /// The students in order. The lines of `text` must end in line feeds.
 pub fn read(text: &str) -> Result<Class, ClassListError> {
     let lines = text
@@ -269,7 +285,7 @@ pub fn read(text: &str) -> Result<Class, ClassListError> {
         name,
         ..Student::default()
     };
-    let named: Vec<(u64, Student)> = match header {
+    let mut named: Vec<(u64, Student)> = match header {
         Some(header) if header.row.cells.len() > 1 => rows(&text, header.separator)
             .filter(|(row, _)| row.line > header.row.line && row.cells != header.row.cells)
             .filter(|(row, _)| !is_no_student(row))
@@ -282,6 +298,7 @@ pub fn read(text: &str) -> Result<Class, ClassListError> {
             .collect::<Result<_, _>>()?,
     };
 
+    tell_namesakes_apart(&mut named);
     let mut students = Vec::new();
     let mut lines_by_name = HashMap::new();
     let is_name = |(_, it): &(u64, Student)| !it.name.is_empty() && it.name != NO_STUDENT[0];

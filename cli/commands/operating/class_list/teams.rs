@@ -1,20 +1,18 @@
-//! Deciding which of a class list's groups are teams.
+//! Reading teams from a class list's team or group column.
 
 use std::collections::HashMap;
 
 use matchfarm_core::input::text::normal_name;
 
-use super::{Class, TEAM, letters};
+use super::{Class, letters};
 
-/// A larger group is taken for a tutorial or a lab, unless its column is called "team".
-const LARGEST_TEAM: usize = 6;
 /// What course sites and people write for a student who is in no group.
 const NO_GROUP: [&str; 6] = ["", "none", "na", "nogroup", "nogroups", "defaultgroup"];
 
-/// Each student's team. `wanted` is the organiser's word on whether the groups are teams.
+/// Each student's team.
 ///
 /// Moodle lists all of a student's groups in one cell, and the smallest is then the team.
-pub fn of(class: &Class, wanted: Option<bool>) -> Vec<Option<String>> {
+pub fn of(class: &Class) -> Vec<Option<String>> {
     let heading = letters(class.group_heading.as_deref().unwrap_or_default());
     let has_lists = ["groups", "gruppen", "groupes"].contains(&&*heading);
     let groups = |cell: &str| {
@@ -44,14 +42,9 @@ pub fn of(class: &Class, wanted: Option<bool>) -> Vec<Option<String>> {
             .map(|it| &sizes[&it.to_lowercase()])
             .min()
     });
-    let are_small = smallest
-        .clone()
-        .flatten()
-        .all(|(size, _)| *size <= LARGEST_TEAM);
-    let are_teams = wanted.unwrap_or(are_small || TEAM.contains(&&*heading));
     let teams = smallest.zip(&class.students).map(|(group, student)| {
         let is_alone = |(size, name): &&(usize, String)| *size == 1 && *name == student.name;
-        Some(group.filter(|it| are_teams && !is_alone(it))?.1.clone())
+        Some(group.filter(|it| !is_alone(it))?.1.clone())
     });
     teams.collect()
 }

@@ -63,26 +63,12 @@ fn the_exports_of_course_sites_give_ids_and_teams() {
         let rows = class
             .students
             .iter()
-            .zip(teams::of(&class, None))
+            .zip(teams::of(&class))
             .map(|(student, team)| {
                 let id = student.ids.first().map_or("-", |(_, value)| value);
                 format!("{id} {}", team.as_deref().unwrap_or("-"))
             });
         assert_eq!(Vec::from_iter(rows).join(", "), expected);
-    }
-}
-
-#[test]
-fn large_groups_are_teams_only_if_the_organiser_says_so() {
-    let rows = String::from_iter((0..7).map(|number| format!("s{number},Lab A\n")));
-    for (heading, wanted, expected) in [
-        ("group", None, 0),
-        ("group", Some(true), 7),
-        ("team", None, 7),
-        ("team", Some(false), 0),
-    ] {
-        let class = read(&format!("name,{heading}\n{rows}")).unwrap();
-        assert_eq!(teams::of(&class, wanted).iter().flatten().count(), expected);
     }
 }
 

@@ -91,7 +91,12 @@ const NAME_ROUND: usize = 2;
 
 fn keys_of_row(header: &[String], row: &[String]) -> Vec<Key> {
     let mut keys = Vec::new();
-    let number = row.first().and_then(|cell| participant(cell));
+    // A user name may end in a number too. German Moodle calls its identifier `ID`.
+    let may_be_identifier = |heading: &&String| {
+        !names_students(heading) || ["identifier", "id"].contains(&&*squeezed(heading))
+    };
+    let first = header.first().filter(may_be_identifier).and(row.first());
+    let number = first.and_then(|cell| participant(cell));
     keys.extend(number.map(|it| Key::Headed(squeezed(PARTICIPANT), id_key(it))));
     let mut name = Vec::new();
     for (heading, cell) in header.iter().zip(row).filter(|it| !it.1.trim().is_empty()) {
@@ -133,10 +138,27 @@ fn owners(keys: &[Vec<Key>]) -> HashMap<&Key, Option<usize>> {
     owners
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub(super) struct Match {
     pub row: usize,
     pub is_by_name: bool,
+    /// The row has the student's ID and another name, as when two sites number people differently.
+    pub has_other_name: bool,
+}
+
+/// Canvas's downloads run a name's words together, so a word may be only a part of the other's.
+fn has_other_name(grade: &Grade, row: &[Key]) -> bool {
+    // A submission that is named after its ID says nothing of the student's name.
+    let is_id = |it: &str| !it.is_empty() && grade.student.contains(it);
+    if grade.ids.iter().any(|it| is_id(&it.value)) || row.contains(&Key::Id(id_key(&grade.student)))
+    {
+        return false;
+    }
+    let own = squeezed(&grade.student);
+    row.iter().any(|key| match key {
+        Key::Name(name) => !name.split(' ').any(|word| own.contains(word)),
+        _ => false,
+    })
 }
 
 /// The row of each student. A key that two students or two rows share matches nobody.
@@ -151,7 +173,7 @@ pub(super) fn match_rows(
     let mut matches = vec![None; students.len()];
     let mut is_taken = vec![false; rows.len()];
     for round in 0..=NAME_ROUND {
-        for (keys, found) in of_students.iter().zip(&mut matches) {
+        for ((grade, keys), found) in students.iter().zip(&of_students).zip(&mut matches) {
             let usable = |key: &&Key| key.round() == round && student_with[key].is_some();
             let mut rows = keys
                 .iter()
@@ -159,8 +181,11 @@ pub(super) fn match_rows(
                 .filter_map(|it| *row_with.get(it)?);
             if let Some(row) = rows.find(|&row| !is_taken[row]).filter(|_| found.is_none()) {
                 is_taken[row] = true;
-                let is_by_name = round == NAME_ROUND;
-                *found = Some(Match { row, is_by_name });
+                *found = Some(Match {
+                    row,
+                    is_by_name: round == NAME_ROUND,
+                    has_other_name: has_other_name(grade, &of_rows[row]),
+                });
             }
         }
     }

@@ -6,8 +6,10 @@ mod sheet;
 #[cfg(test)]
 mod tests;
 
+use std::collections::BTreeMap;
 use std::io::{self, Write};
 
+use matchfarm_core::input::list::named;
 use matchfarm_proto::v1::{GetGradesRequest, GetGradesResponse, Grade};
 use matchfarm_proto::{Client, required, v1};
 use serde_json::{Value, json};
@@ -41,16 +43,29 @@ pub fn pseudonym(grade: &Grade) -> Option<&String> {
 }
 
 impl Grades {
-    /// `with_games` adds a summary of each student's games, for their feedback.
-    pub async fn fetch(
+    pub async fn fetch(client: &Client, tournament: impl ToString) -> anyhow::Result<Self> {
+        let request = GetGradesRequest {
+            tournament: tournament.to_string(),
+            ..GetGradesRequest::default()
+        };
+        Self::request(client, request).await
+    }
+
+    /// Adds a summary of each student's games, or only of those of one [`Grade::brain`].
+    pub async fn fetch_with_games(
         client: &Client,
         tournament: impl ToString,
-        with_games: bool,
+        games_of: Option<String>,
     ) -> anyhow::Result<Self> {
         let request = GetGradesRequest {
             tournament: tournament.to_string(),
-            with_games,
+            with_games: true,
+            games_of,
         };
+        Self::request(client, request).await
+    }
+
+    async fn request(client: &Client, request: GetGradesRequest) -> anyhow::Result<Self> {
         let response: GetGradesResponse = match client.admin().get_grades(request).await {
             Err(status) if status.code() == Code::Unimplemented => {
                 return Err(bad_input(
@@ -66,6 +81,28 @@ impl Grades {
             field_size: response.field_size,
             warnings: response.warnings,
         })
+    }
+
+    /// The warnings, and one for each reason why students have no verdict. A filled sheet names
+    /// those students itself.
+    pub fn all_warnings(&self) -> Vec<String> {
+        let lacks_verdict = |grade: &&Grade| {
+            grade.standing.is_none() || grade.passed.is_none() && !self.baselines.is_empty()
+        };
+        let mut by_remark = BTreeMap::<&str, Vec<&str>>::new();
+        for grade in self.students.iter().filter(lacks_verdict) {
+            by_remark
+                .entry(&grade.remark)
+                .or_default()
+                .push(&grade.student);
+        }
+        let undecided = by_remark.into_iter().map(|(remark, students)| {
+            format!(
+                "{} neither passed nor failed: {remark}",
+                named("student", &students)
+            )
+        });
+        self.warnings.iter().cloned().chain(undecided).collect()
     }
 
     pub fn columns(&self, format: Format) -> Vec<Column> {

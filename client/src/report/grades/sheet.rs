@@ -310,6 +310,9 @@ impl Grades {
                         .changed
                         .extend(number(&old).filter(|&it| it != marks).map(|_| student));
                     report.by_name.extend(found.is_by_name.then_some(student));
+                    report
+                        .misnamed
+                        .extend(found.has_other_name.then_some(student));
                     report.late.extend(grade.late.then_some(student));
                 }
             }
@@ -376,6 +379,7 @@ struct Report<'a> {
     missing: Vec<&'a str>,
     undecided: Vec<&'a str>,
     by_name: Vec<&'a str>,
+    misnamed: Vec<&'a str>,
     changed: Vec<&'a str>,
     late: Vec<&'a str>,
     /// Rows that are nobody's in the tournament.
@@ -394,6 +398,10 @@ impl Report<'_> {
                 &self.undecided,
             ),
             ("these students were found by name alone", &self.by_name),
+            (
+                "these students were found by ID in a row with another name, so check that it is theirs",
+                &self.misnamed,
+            ),
             (
                 "these students had another grade, which is replaced",
                 &self.changed,

@@ -199,3 +199,34 @@ fn a_sheet_that_cannot_be_filled_rightly_is_refused() {
         assert!(error.contains(cause), "{sheet}: {error}");
     }
 }
+
+#[test]
+fn a_number_that_may_be_another_persons_is_not_trusted() {
+    let user_names = "Username,Name\nstudent11,Al Other\nslee,Zoë Ng\n";
+    let students = class(&[
+        ("Sam Lee", "Identifier=11", Some(3)),
+        ("Zoë Ng", "", Some(0)),
+    ]);
+    let filled = students.fill(user_names.as_bytes(), &Filling::default());
+    assert!(text(&filled.unwrap()).contains("Al Other,-\n"));
+
+    let students = class(&[("Al Other", "id=41", Some(3))]);
+    let filled = students.fill(CANVAS.as_bytes(), &Filling::default());
+    assert!(filled.unwrap().warnings[0].contains("another name"));
+}
+
+#[test]
+fn a_sheet_is_made_from_the_ids_of_any_class_list() {
+    let students = class(&[
+        ("Ada", "id=7", Some(3)),
+        ("Bo", "email=b@x.org", Some(3)),
+        ("Cy", "email=c@x.org", Some(3)),
+        ("Di", "canvas_user_id=9", Some(3)),
+    ]);
+    let sheet = |site| students.sheet_for(site, &Filling::default()).unwrap();
+    let canvas = sheet(Site::Canvas);
+    let rows = "Ada,,7,,,100\nBo,,,b@x.org,,100\nCy,,,c@x.org,,100\nDi,9,,,,100\n";
+    assert!(text(&canvas).ends_with(rows));
+    assert!(canvas.warnings[0].contains("Ada") && !canvas.warnings[0].contains("Di"));
+    assert!(text(&sheet(Site::Moodle)).starts_with("Full name,email,Cup\nBo,b@x.org,100\n"));
+}

@@ -393,7 +393,11 @@ impl Dispatcher {
             Change::Replace(number, brain, plan) => {
                 let from_stage = plan.from_stage;
                 let entrant = &mut loaded.entrants[number as usize];
-                let replacement = describe_replacement(&entrant.brain, &brain);
+                // A digest could be matched with a program that is known under a real name.
+                let replacement = match loaded.header.extras.pseudonyms {
+                    true => "another program".to_owned(),
+                    false => describe_replacement(&entrant.brain, &brain),
+                };
                 (entrant.brain, entrant.since_attempt) = (*brain, attempt);
                 (entrant.engine, entrant.given_name) = (None, None);
                 store.save_entrant(id, number, entrant)?;

@@ -1,6 +1,7 @@
 //! Letting uploads into open tournaments: into a league at once, and into any other format when
 //! the last deadline has passed.
 
+use matchfarm_core::extras::Extras;
 use matchfarm_core::input::units::moment_text;
 use matchfarm_core::tournament::Tournament;
 use tracing::{info, warn};
@@ -20,7 +21,7 @@ impl Dispatcher {
     pub(crate) fn enter_uploads(&mut self) -> Result<()> {
         let mut due = Vec::new();
         for active in self.tournaments.values_mut() {
-            let is_league = active.loaded.header.extras.open && !active.awaits_uploads();
+            let is_league = active.loaded.header.extras.open && active.loaded.header.is_league();
             if std::mem::take(&mut active.uploads_due) && is_league {
                 due.push(active.loaded.header.clone());
             }
@@ -94,23 +95,37 @@ impl Dispatcher {
             entrants: Some(header.extras.uploads.entrants.clone()),
             ..header.definition.clone()
         };
+        let mut extras = header.extras.clone();
+        let mut origin = self.store.origin(id)?.unwrap_or_default();
         let enrolled = Enrolment::at_deadline(&self.store, header, &mut tournament);
         let admitted = enrolled.and_then(|enrolment| {
-            let tournament = admit(tournament)?;
+            let mut tournament = admit(tournament)?;
+            if extras.pseudonyms {
+                let is_upload = |number| enrolment.holds(number);
+                pseudonyms::assign(
+                    &self.store,
+                    &mut tournament,
+                    &mut extras,
+                    &mut origin,
+                    is_upload,
+                )?;
+            }
             enrolment.link_files(&self.files)?;
             Ok((tournament, enrolment))
         });
         match admitted {
             Ok((tournament, enrolment)) => {
-                self.start_with(id, tournament, &enrolment).map(|()| None)
+                self.store.save_origin(id, &origin)?;
+                self.start_with(id, tournament, extras, &enrolment)
+                    .map(|()| None)
             }
             Err(Error::Invalid(mut why) | Error::NotFound(mut why)) => {
                 if header.extras.pseudonyms {
                     self.store.name_mask(id)?.apply(&mut why);
                 }
                 Ok(Some(format!(
-                    "its deadline has passed, but {why}; the uploads are kept, and a later deadline \
-                 or an extension lets more in"
+                    "its deadline has passed, but {why}; the uploads are kept, and a later \
+                     deadline or an extension lets more in"
                 )))
             }
             Err(error) => Err(error),
@@ -120,20 +135,13 @@ impl Dispatcher {
     fn start_with(
         &mut self,
         id: TournamentId,
-        mut tournament: Tournament,
+        tournament: Tournament,
+        extras: Extras,
         enrolment: &Enrolment,
     ) -> Result<()> {
         let Some(active) = self.tournaments.get_mut(&id) else {
             return Ok(());
         };
-        let (extras, mut origin) = (
-            &mut active.loaded.header.extras,
-            self.store.origin(id)?.unwrap_or_default(),
-        );
-        pseudonyms::assign(&self.store, &mut tournament, extras, &mut origin, |it| {
-            enrolment.holds(it)
-        })?;
-        self.store.save_origin(id, &origin)?;
         // No game has been played, so the organiser's brains may still get other numbers.
         for (number, brain) in (0..).zip(tournament.brains) {
             let earlier = active
@@ -151,6 +159,7 @@ impl Dispatcher {
             warn!("tournament {id}: {note}");
             self.store.add_note(id, &note)?;
         }
+        active.loaded.header.extras = extras;
         active.loaded.header.extras.uploads.are_awaited = false;
         self.store.save_definition(&active.loaded.header)?;
         active.reload(&self.store)?;

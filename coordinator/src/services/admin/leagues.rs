@@ -6,6 +6,7 @@ use matchfarm_proto::{required, v1};
 use crate::access::Caller;
 use crate::admission::check_files;
 use crate::dispatch::Author;
+use crate::dispatch::event_loop::wall_ms;
 use crate::error::Result;
 use crate::finals::Final;
 use crate::services::Services;
@@ -52,13 +53,21 @@ impl Services {
         &self,
         request: v1::StartFinalRequest,
     ) -> Result<v1::StartFinalResponse> {
-        let planned = self.read(move |store| Final::plan(store, request)).await?;
+        let files = self.writer()?.files.clone();
+        let planning = self.read(move |store| {
+            let planned = Final::plan(store, request, wall_ms())?;
+            (planned.latecomers.iter()).try_for_each(|it| it.share_files(&files))?;
+            Ok(planned)
+        });
+        let planned = planning.await?;
+        let latecomers = planned.latecomers.as_ref().map(|it| it.count() as u32);
         let (uuid, warnings) = (uuid::Uuid::new_v4().to_string(), planned.warnings.clone());
         let brains = planned.brain_count();
         Ok(v1::StartFinalResponse {
             progress: self.change(move |it| planned.start(it, &uuid)).await?,
             brains,
             warnings,
+            latecomers,
         })
     }
 }

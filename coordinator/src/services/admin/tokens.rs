@@ -8,6 +8,7 @@ use tonic::{Request, Response};
 
 use crate::access::{self, Role};
 use crate::admission::check_name;
+use crate::dispatch::Dispatcher;
 use crate::error::{Error, Result, ensure};
 use crate::services::{Reply, Services};
 use crate::store::Store;
@@ -56,6 +57,18 @@ fn team_id(store: &Store, name: &str, now_ms: i64) -> Result<u64> {
         access::hash(&access::new_secret()),
     );
     Ok(store.insert_token(Some(name), &role, &hash, now_ms)?.id)
+}
+
+/// A student who has lost a link gets a new token, and must not lose their uploads by that.
+fn take_over_uploads(dispatcher: &mut Dispatcher, token: u64) -> Result<u64> {
+    let count = dispatcher.store().take_over_uploads(token)?;
+    if count > 0 {
+        // Revoking cancelled their checks.
+        let mut pending = dispatcher.store().pending_entries()?;
+        pending.retain(|entry| entry.token == token);
+        (pending.into_iter()).try_for_each(|entry| dispatcher.check_entry(entry))?;
+    }
+    Ok(count)
 }
 
 #[tonic::async_trait]
@@ -107,9 +120,11 @@ impl TokenService for Services {
                 ids,
                 ..store.insert_token(name.as_deref(), &role.to_string(), &hash, now_ms)?
             };
-            store.save_student(&token).map(|()| token)
+            store.save_student(&token)?;
+            let taken_over = take_over_uploads(dispatcher, token.team_id.unwrap_or(token.id))?;
+            Ok((token, taken_over))
         });
-        let token = storing.await?;
+        let (token, uploads_taken_over) = storing.await?;
         self.tokens.add(&token, access::hash(&secret))?;
         let dashboard = writer.dashboard.as_ref().filter(|_| role != Role::Worker);
         let sign_in_link = dashboard.map(|dashboard| sign_in_link(dashboard, &secret));
@@ -121,6 +136,7 @@ impl TokenService for Services {
             token: Some(token),
             join_url: url.reveal(),
             sign_in_link,
+            uploads_taken_over,
         }))
     }
 

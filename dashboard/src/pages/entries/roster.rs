@@ -4,7 +4,7 @@ use axum::body::Body;
 use axum::extract::Path;
 use axum::http::header::{CONTENT_DISPOSITION, CONTENT_TYPE};
 use axum::response::{IntoResponse, Redirect, Response};
-use matchfarm_client::entry_files::{self, Of};
+use matchfarm_client::entry_files::{self, Of, Which};
 use matchfarm_proto::v1;
 use maud::{Markup, html};
 use serde::Deserialize;
@@ -198,8 +198,12 @@ pub(crate) async fn download(
 ) -> PageResult<Response> {
     let client = &visitor.admin()?.client;
     let id = query.find(&open::list(client).await?)?.map(|it| it.id);
-    let uploads =
-        entry_files::choose(client, id.map_or(Of::Everything, Of::OpenTournament), false).await?;
+    let uploads = entry_files::choose(
+        client,
+        id.map_or(Of::Everything, Of::OpenTournament),
+        Which::Newest,
+    )
+    .await?;
     let zip = tokio::fs::File::from_std(entry_files::zipped(client, &uploads).await?);
     let prefix = id.map(|id| format!("{id}-")).unwrap_or_default();
     let disposition = format!("attachment; filename=\"{prefix}uploads.zip\"");

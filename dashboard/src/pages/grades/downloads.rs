@@ -11,14 +11,14 @@ use serde::Deserialize;
 use zip::ZipWriter;
 use zip::write::SimpleFileOptions;
 
-use super::feedback::Feedback;
+use super::feedback::{Feedback, file_names};
 use crate::error::{PageError, PageResult};
 use crate::http::input::Query;
 use crate::pages::tournament::downloads::attachment;
 use crate::visitor::Visitor;
 
 pub(crate) async fn csv(visitor: Visitor, Path(id): Path<String>) -> PageResult<Response> {
-    let grades = Grades::fetch(&visitor.admin()?.client, id, false).await?;
+    let grades = Grades::fetch(&visitor.admin()?.client, id).await?;
     // Excel garbles accents without a byte-order mark.
     let (mut csv, format) = (Vec::from("\u{feff}"), Format::Csv);
     let rows = Rows::writing_to(&mut csv, format, grades.columns(format));
@@ -43,10 +43,12 @@ pub(crate) async fn page(
     Query(Wanted { file }): Query<Wanted>,
 ) -> PageResult<Response> {
     let client = &visitor.admin()?.client;
-    let feedback = Feedback::fetch(client, &id).await?;
-    let student = feedback.files.iter().position(|it| *it == file);
     let unknown = || PageError::not_found(format!("no student has the page {file:.80}"));
-    let page = feedback.page(client, student.ok_or_else(unknown)?).await?;
+    let find = |files: &[String]| files.iter().position(|it| *it == file).ok_or_else(unknown);
+    let mut students = Grades::fetch(client, &id).await?.students;
+    let brain = students.swap_remove(find(&file_names(&students))?).brain;
+    let feedback = Feedback::fetch(client, &id, Some(brain)).await?;
+    let page = feedback.page(client, find(&feedback.files)?).await?;
     let ending = format!("-{}", file.replace(|c: char| !c.is_ascii(), "_"));
     let kind = "text/html; charset=utf-8";
     Ok(attachment(
@@ -59,7 +61,7 @@ pub(crate) async fn page(
 
 pub(crate) async fn all_pages(visitor: Visitor, Path(id): Path<String>) -> PageResult<Response> {
     let client = &visitor.admin()?.client;
-    let feedback = Feedback::fetch(client, &id).await?;
+    let feedback = Feedback::fetch(client, &id, None).await?;
     let (mut zip, cannot) = (
         ZipWriter::new(Cursor::new(Vec::new())),
         "cannot pack the pages",

@@ -1,6 +1,7 @@
 //! Each student's page of feedback: one file, which needs no server.
 
 use std::collections::HashSet;
+use std::sync::LazyLock;
 
 use anyhow::Context;
 use matchfarm_client::referee::fetch_titles;
@@ -57,7 +58,7 @@ pub(super) fn file_names(students: &[Grade]) -> Vec<String> {
 async fn own_game(
     client: &Client,
     at: SeatInGame,
-    classmates: &NameMask,
+    classmates: &LazyLock<NameMask, impl FnOnce() -> NameMask>,
 ) -> anyhow::Result<OwnGame> {
     let (id, place) = (at.game, at.place as usize);
     let response = client.results().get_game(GetGameRequest { id }).await?;
@@ -80,23 +81,33 @@ async fn own_game(
 }
 
 impl Feedback {
-    pub async fn fetch(client: &Client, tournament: &str) -> anyhow::Result<Self> {
-        let grades = Grades::fetch(client, tournament, true).await?;
+    /// With `only`, just the pages of the students with that [`Grade::brain`] can be made.
+    pub async fn fetch(
+        client: &Client,
+        tournament: &str,
+        only: Option<String>,
+    ) -> anyhow::Result<Self> {
+        let grades = Grades::fetch_with_games(client, tournament, only).await?;
         fetch_titles(client, vec![&grades.progress.game]).await;
         let files = file_names(&grades.students);
         Ok(Self { grades, files })
+    }
+
+    fn classmates(&self, own: &Grade) -> NameMask {
+        let others = self
+            .grades
+            .students
+            .iter()
+            .filter(|it| it.brain != own.brain);
+        NameMask::new(others.flat_map(|it| [&*it.student, &*it.brain]))
     }
 
     /// The page of the student with this index.
     pub async fn page(&self, client: &Client, student: usize) -> anyhow::Result<String> {
         let grade = &self.grades.students[student];
         let games = grade.games.clone().unwrap_or_default();
-        let others = self
-            .grades
-            .students
-            .iter()
-            .filter(|it| it.brain != grade.brain);
-        let classmates = NameMask::new(others.flat_map(|it| [&*it.student, &*it.brain]));
+        // It takes a while to make for a large class, and board games do not need it.
+        let classmates = LazyLock::new(|| self.classmates(grade));
         let (mut forfeits, mut losses) = (Vec::new(), Vec::new());
         for forfeit in &games.forfeits {
             let example = required(forfeit.example, "example")?;

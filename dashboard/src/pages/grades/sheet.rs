@@ -106,7 +106,7 @@ pub(crate) async fn submit(
     Path(id): Path<String>,
     parts: Multipart,
 ) -> PageResult<Response> {
-    let grades = Grades::fetch(&visitor.admin()?.client, id, false).await?;
+    let grades = Grades::fetch(&visitor.admin()?.client, id).await?;
     let form = SheetForm::read(parts).await?;
     let filled = match form.fill(&grades) {
         Ok(filled) => filled,

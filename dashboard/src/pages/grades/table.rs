@@ -75,7 +75,7 @@ pub(super) fn render(
             }
         }
         (outcome)
-        @for warning in &grades.warnings { p.notice.warn.cause { (warning) } }
+        @for warning in grades.all_warnings() { p.notice.warn.cause { (warning) } }
         section.card {
             @if grades.students.is_empty() { p.empty { "The tournament has no students." } }
             @else { (scrolling("Grades", table(grades))) }
@@ -86,6 +86,6 @@ pub(super) fn render(
 }
 
 pub(crate) async fn show(visitor: Visitor, Path(id): Path<String>) -> PageResult<Markup> {
-    let grades = Grades::fetch(&visitor.admin()?.client, id, false).await?;
+    let grades = Grades::fetch(&visitor.admin()?.client, id).await?;
     Ok(render(&grades, &SheetForm::default(), html! {}, &visitor))
 }

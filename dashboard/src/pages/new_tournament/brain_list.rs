@@ -14,6 +14,8 @@ pub(crate) enum RowStatus {
     Builtin,
     /// The names of the entrants who would play.
     Entrants(Vec<String>),
+    /// The entrants of an open tournament, who upload once it has started.
+    OpenToUploads,
     Checked {
         /// One outcome for each brain. If the row has several brains, each comes with its address.
         outcomes: Vec<(Option<String>, CheckOutcome)>,
@@ -33,6 +35,12 @@ impl RowStatus {
                         @if names.is_empty() { "Nobody has a passing upload for this game yet." }
                         (names.join(", ")) " " a href="/entries" target="_blank" { "See the entries" }
                     }
+                }
+            },
+            Self::OpenToUploads => html! {
+                div.verdict {
+                    span.badge.good { "open" }
+                    div.muted { "Entrants upload to this tournament once you have started it." }
                 }
             },
             Self::Checked { outcomes, skipped } => html! {
@@ -55,7 +63,7 @@ fn harness_input(scope: &str, row: &Row) -> Markup {
             label for=(id) { "Harness" }
             input id=(id) type="file" name=(id);
             @if !file.is_empty() { small { "Uploaded: " (file) } }
-            small.muted { "Your own file or archive that runs each student's file, if they hand in only a function." }
+            small.muted { "Your own file or archive that runs each student's file, if they hand in only a function. Such uploads pass their checks only if the tournament is open to uploads." }
         }
     }
 }

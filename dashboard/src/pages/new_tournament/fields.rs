@@ -255,15 +255,17 @@ impl BrainKind {
         const ODDS: Field = field("time", "Time odds", Optional("the tournament's time"), "");
         const PROTOCOL: Field = field("protocol", "Brain's protocol", Choice("automatic", ProtocolKind::VARIANTS), "");
         const OPTIONS: Field = field("options", "Brain's options", Lines, "NAME=VALUE, one a line.");
-        const UPLOAD: &[Field] = &[OWN_NAME, PROTOCOL, ODDS, OPTIONS];
+        const PASS: Field = field("pass", "Pass mark", Optional("none"), "Makes it a baseline: students need this share of the points against it, as in 60%.");
+        const ANCHOR: Field = field("anchor", "Anchor", Optional("none"), "The Elo at which a league pins it.");
+        const UPLOAD: &[Field] = &[OWN_NAME, PROTOCOL, ODDS, PASS, ANCHOR, OPTIONS];
         const ADDRESS: &[Field] = &[
             field("address", "Host and ports", Optional(""), ""),
-            OWN_NAME, PROTOCOL, ODDS,
+            OWN_NAME, PROTOCOL, ODDS, PASS, ANCHOR,
             field("capacity", "Capacity", Optional("1"), "Connections that it takes at once."),
             field("reconnect", "Reconnect", Choice("yes", &["no"]), ""),
             OPTIONS,
         ];
-        const BUILTIN: &[Field] = &[field("builtin", "Spec", Optional(""), ""), OWN_NAME, ODDS];
+        const BUILTIN: &[Field] = &[field("builtin", "Spec", Optional(""), ""), OWN_NAME, ODDS, PASS, ANCHOR];
         const ENTRANTS: &[Field] = &[
             field("module", "Module", Optional("player"), "The name under which the harness finds the student's file."),
             ODDS, OPTIONS,

@@ -131,6 +131,9 @@ async fn row_statuses(
                 _ => format!("{error:#}"),
             }),
             (BrainKind::Builtin, _) => RowStatus::Builtin,
+            (BrainKind::Entrants, _) if values.texts.get("open") == "yes" => {
+                RowStatus::OpenToUploads
+            }
             (BrainKind::Entrants, _) => RowStatus::Entrants(entrants(client, &game).await?),
             (BrainKind::Upload | BrainKind::Address, Ok((mut brains, files))) => {
                 let (count, files) = (brains.len(), Arc::new(files));

@@ -1,8 +1,11 @@
 //! Uploads and `enter` under a stored harness.
 
+use serde_json::json;
+
 use super::{FIRST, SAME_CELL, SETTINGS, forfeits, named, write_harness};
 use crate::dashboard::{Browser, Dashboard};
 use crate::harness::{Lab, items, wait_until};
+use crate::submissions::grades::graded;
 
 const ENTRANTS: &str = "[[brain]]\nentrants = true\nharness = \"harness\"\nmodule = \"player.sh\"\n\
                         [[brain]]\nbuiltin = \"random\"\n";
@@ -73,9 +76,51 @@ fn a_passing_upload_for_the_bare_game_is_put_under_the_harness() {
     let both = format!("{FIRST}[ -n \"$OURS\" ] && return\n{}", lab.read("bot.sh"));
     let ann = dashboard.signed_in("entrant", "ann");
     hand_in(&ann, ("game", "tictactoe"), ("bot.sh", &both), ">passed<");
-    assert_eq!(forfeits(&lab.json("run cup.toml"), "ann"), 0);
+    let bob = dashboard.signed_in("entrant", "bob");
+    let function = ("bot.c", "int choose(void) { return 0; }");
+    hand_in(
+        &bob,
+        ("game", "tictactoe"),
+        function,
+        "only in an open tournament",
+    );
+    let run = lab.run("run cup.toml --json").expect_stderr("open = true");
+    assert_eq!(forfeits(&run.json(), "ann"), 0);
     assert_eq!(
         named(&lab.json("show")["brains"], "name", "ann")["given_name"],
         "ours"
     );
+}
+
+#[test]
+fn a_final_keeps_the_harness_the_pseudonyms_and_the_late_marks() {
+    let lab = Lab::new();
+    let dashboard = Dashboard::start(&lab, "--slots 2");
+    write_harness(&lab);
+    let keys = "format = \"league\"\nopen = true\npseudonyms = true\n";
+    lab.write("term.toml", format!("{SETTINGS}{keys}{ENTRANTS}"));
+    lab.ok("run --detach term.toml");
+    for name in ["ann", "bob"] {
+        let student = dashboard.signed_in("entrant", name);
+        hand_in(
+            &student,
+            ("tournament", "1"),
+            ("a.sh", FIRST),
+            "You play as",
+        );
+    }
+    lab.ok("amend 1 --deadline 2020-01-01");
+    lab.ok("extend 1 ann now");
+    lab.ok("final 1");
+    lab.write("appeal.sh", format!("# fixed\n{FIRST}"));
+    lab.ok("replace 2 bob appeal.sh");
+    lab.ok("watch 2");
+    assert!(lab.ok("audit 2").contains("by another program;"));
+    assert_eq!(
+        graded(&lab, "2", &["student", "late", "forfeits"]),
+        json!([["ann", false, 0], ["bob", true, 0]])
+    );
+    let pseudonyms = graded(&lab, "2", &["student", "pseudonym"]);
+    assert!(pseudonyms[0][1].is_string() && pseudonyms[1][1].is_string());
+    assert_eq!(pseudonyms, graded(&lab, "1", &["student", "pseudonym"]));
 }

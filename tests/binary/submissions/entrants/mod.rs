@@ -1,6 +1,7 @@
 //! Checks on workers, entrants' uploads, and the tournaments that take them.
 
 mod checks;
+mod course_mishaps;
 mod open;
 mod pages;
 mod tournaments;
@@ -50,6 +51,10 @@ struct TokenHolder<'a> {
 impl<'a> TokenHolder<'a> {
     fn new(lab: &'a Lab, role: &str, name: &str) -> Self {
         let url = lab.ok(["token", "create", "--role", role, "--name", name]);
+        Self::with_url(lab, &url)
+    }
+
+    fn with_url(lab: &'a Lab, url: &str) -> Self {
         let url = url.trim().to_owned();
         let client = RUNTIME.block_on(Client::connect(&url.parse().unwrap()));
         let client = client.unwrap();

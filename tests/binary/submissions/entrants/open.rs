@@ -6,12 +6,12 @@ use super::*;
 use crate::dashboard::Dashboard;
 use crate::harness::{items, wait_until};
 
-const OPEN: &str = "run --open --detach --game tictactoe --seed 1 --name cup";
-const FAR: &str = "2090-01-01T00:00:00Z";
+pub(super) const OPEN: &str = "run --open --detach --game tictactoe --seed 1 --name cup";
+pub(super) const FAR: &str = "2090-01-01T00:00:00Z";
 
 impl TokenHolder<'_> {
     /// Uploads a [`Lab::shell_brain`] to an open tournament.
-    fn upload_to(&self, tournament: &str, before_move: &str) -> Result<u64, Status> {
+    pub(super) fn upload_to(&self, tournament: &str, before_move: &str) -> Result<u64, Status> {
         self.lab.shell_brain("bot", before_move);
         let ((brain, files), none) = (pack(self.lab, &["bot"]), Originals::default());
         let submitting =
@@ -20,7 +20,7 @@ impl TokenHolder<'_> {
         entry.map(|it| it.id).map_err(|it| it.downcast().unwrap())
     }
 
-    fn hand_in(&self, before_move: &str, state: &str) -> v1::Entry {
+    pub(super) fn hand_in(&self, before_move: &str, state: &str) -> v1::Entry {
         self.expect(self.upload_to("cup", before_move).unwrap(), state)
     }
 }
@@ -180,7 +180,7 @@ fn a_team_shares_one_entry_and_the_organiser_gets_the_files_as_they_were_sent() 
         "class.csv",
         "name,id,team\nAda,7,../Red\nBo,8,../Red\nCy,9,\n",
     );
-    let tokens = lab.json("token create --names class.csv");
+    let tokens = lab.json("token create --teams --names class.csv");
     let [ada, bo, cy] = [0, 1, 2].map(|it| {
         dashboard
             .stranger()
@@ -277,18 +277,9 @@ fn a_league_and_its_final_grade_the_whole_class_list() {
         "class.csv",
         "name,id,team\nAdalind,7,Reds\nBoris,8,Reds\nCyril,9,\nDinah,10,\nEdgar,11,\nFiona,12,\n",
     );
-    let tokens = lab.json("token create --names class.csv");
-    let [ada, cy, di, ed] = [0, 2, 3, 4].map(|it| {
-        let url = tokens[it]["url"].as_str().unwrap().to_owned();
-        let client = RUNTIME
-            .block_on(Client::connect(&url.parse().unwrap()))
-            .unwrap();
-        TokenHolder {
-            lab: &lab,
-            url,
-            client,
-        }
-    });
+    let tokens = lab.json("token create --teams --names class.csv");
+    let [ada, cy, di, ed] =
+        [0, 2, 3, 4].map(|it| TokenHolder::with_url(&lab, tokens[it]["url"].as_str().unwrap()));
     lab.shell_brain("base", "");
     lab.ok(format!(
         "{OPEN} --format league --pseudonyms --brain command=./base pass=0.5"
