@@ -8,6 +8,7 @@ use std::time::Duration;
 
 use matchfarm_core::referee::player::Failure;
 
+use super::diagnosis::exit_with;
 use super::fault::cannot;
 use super::process::Process;
 use crate::os::{self, Launch, Role, Termination};
@@ -85,7 +86,12 @@ fn await_outcome(process: &mut Process, socket: &TcpStream) -> Result<BridgeOutc
     waited.map_err(|error| cannot("wait for a program", error))?;
     let ending = process.termination(GRACE)?;
     let failed = ending.filter(|&ending| ending != Termination::Exited(0));
-    let failure = failed.map(|ending| process.judge(ending)).transpose()?;
+    let judge = |ending| match ending {
+        // Its user sees the log. Advice on shipping files to a worker would mislead.
+        Termination::Exited(status) => Ok(exit_with(status)),
+        _ => process.judge(ending),
+    };
+    let failure = failed.map(judge).transpose()?;
     let log = process.log();
     Ok(BridgeOutcome { failure, log })
 }
