@@ -163,11 +163,12 @@ fn a_brain_that_never_starts_is_rested_until_it_is_entered_again() {
 }
 
 #[test]
-fn a_version_s_flags_take_effect_or_are_refused() {
+fn the_flags_of_enter_take_effect_or_are_refused() {
     let lab = Lab::new();
     let _coordinator = lab.coordinator();
     lab.shell_brain("engine", "");
-    lab.ok(format!("{RUN} --detach ./engine"));
+    let run = "run --game chess --format league --detach ./engine";
+    lab.ok(run);
     lab.ok("enter 1 ./engine --option Threads=3");
     assert!(lab.ok("show 1 --toml").contains("threads = 3"));
     for flag in ["--option depth=3", "--protocol native"] {
@@ -175,7 +176,7 @@ fn a_version_s_flags_take_effect_or_are_refused() {
             .expect_code(2)
             .expect_stderr("a built-in brain takes neither");
     }
-    lab.run(format!("{RUN} --detach ./engine --scale-nps 1000"))
+    lab.run(format!("{run} --scale-nps 1000"))
         .expect_code(2)
         .expect_stderr("takes no scale_nps");
 

@@ -2,6 +2,7 @@
 
 use matchfarm_core::brains::brain::{Brain, Source};
 use matchfarm_core::extras::BrainExtras;
+use matchfarm_core::input::suggest;
 use matchfarm_core::limits::MAX_BRAINS;
 use matchfarm_core::rules::games;
 use matchfarm_proto::v1::{self, RecallScope};
@@ -70,6 +71,7 @@ impl Dispatcher {
         author: Option<Author>,
     ) -> Result<Entered> {
         let (header, mut new) = self.check_version(league, new)?;
+        let near_miss = self.near_miss(&header, &new)?;
         if is_students(&new.brain, new.extras.anchor) && new.extras.pass.is_none() {
             new.brain.name = self.store.playing_name(&header, &new.brain.name)?;
         }
@@ -85,6 +87,7 @@ impl Dispatcher {
         }
         let is_changed = same.is_none() || *old_extras != new.extras;
         let mut warnings = Vec::from_iter(new.origin.iter().flat_map(|it| it.warnings.clone()));
+        warnings.extend(near_miss);
         let has_withdrawn = old.is_some_and(|it| loaded.entrant(it).withdrawn_stage.is_some());
         if let (None, None, Some(elo), false) = (same, anchor, old_extras.anchor, has_withdrawn) {
             warnings.push(format!(
@@ -134,8 +137,8 @@ impl Dispatcher {
         let mut entrants = self.store.entrants(header.id)?.into_iter();
         let old = entrants.rfind(|it| it.brain.name == brain.name);
         let is_for_entrant = header.extras.open && old.is_none() && is_students(&brain, anchor);
-        let token = is_for_entrant.then(|| self.entrant_named(&brain.name));
-        let token = token.transpose()?.flatten();
+        let mut tokens = self.entrant_tokens()?.into_iter();
+        let token = tokens.find(|it| is_for_entrant && it.name == brain.name);
         let old = old.as_ref().map_or(&brain, |it| &it.brain);
         let mut extras = inherited_extras(&header, old, &brain, origin.as_ref());
         extras.anchor = anchor;
@@ -143,20 +146,33 @@ impl Dispatcher {
             brain,
             extras,
             origin,
-            token,
+            token: token.map(|it| it.id),
         })
     }
 
-    /// The token of the student or team that uploads under this name.
-    fn entrant_named(&self, name: &str) -> Result<Option<u64>> {
-        let mut tokens = self.store.tokens()?.into_iter().map(|(token, _)| token);
-        let is_it = |it: &v1::Token| {
-            it.name == name
-                && it.role.parse() == Ok(Role::Entrant)
-                && !it.revoked
-                && it.team.is_none()
+    /// The tokens of the students and teams that upload under their own names.
+    fn entrant_tokens(&self) -> Result<Vec<v1::Token>> {
+        let tokens = self.store.tokens()?.into_iter().map(|(token, _)| token);
+        let uploads = |it: &v1::Token| {
+            it.role.parse() == Ok(Role::Entrant) && !it.revoked && it.team.is_none()
         };
-        Ok(tokens.find(is_it).map(|token| token.id))
+        Ok(tokens.filter(uploads).collect())
+    }
+
+    /// A warning if the organiser gives a new brain of an open league almost an entrant's name.
+    fn near_miss(&self, header: &TournamentHeader, new: &NewVersion) -> Result<Option<String>> {
+        let (id, name) = (header.id, &new.brain.name);
+        if !header.extras.open || new.token.is_some() || self.store.has_brain(name, Some(id))? {
+            return Ok(None);
+        }
+        let tokens = self.entrant_tokens()?;
+        let near = suggest::nearest(name, tokens.iter().map(|it| &*it.name));
+        Ok(near.filter(|near| near != name).map(|near| {
+            format!(
+                "{name:?} is a new brain, and not the entrant {near:?}; if you meant that one, \
+                 `matchfarm withdraw` this brain and enter it under that name"
+            )
+        }))
     }
 
     /// The league, and the version as it would be stored, but without a new pseudonym.

@@ -103,6 +103,8 @@ fn an_entrant_whose_first_version_the_organiser_entered_can_add_the_next() {
     let _process = ann.connect("--game tictactoe");
     let name = entered["brain"].as_str().unwrap();
     wait_for_row(&farm, name, |row| row["version"] == 2);
+    farm.run("enter 1 ./mended --name Anne")
+        .expect_stderr("not the entrant \"ann\"");
 }
 
 #[test]
@@ -255,7 +257,7 @@ fn a_mistake_is_named() {
     as_worker.expect_code(1).expect_stderr("matchfarm connect");
 
     ann.lab
-        .shell_brain("broken", "echo out of ideas >&2; exit 3");
+        .shell_brain("broken", "echo out of ideas >&2; cat missing; exit 3");
     let failed = ann
         .spawn("--game tictactoe -- ./broken")
         .wait()
@@ -263,7 +265,7 @@ fn a_mistake_is_named() {
     let failed = failed.expect_stdout("FAILED").expect_stdout("ann failed");
     failed
         .expect_stderr("out of ideas")
-        .expect_stderr("status 3");
+        .expect_stderr("status 3\n");
 }
 
 #[test]

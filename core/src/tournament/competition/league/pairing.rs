@@ -262,6 +262,13 @@ impl Competition {
                 goal.max
             )
         };
-        Some(format!("idle until a new version enters: {state}"))
+        let or_returns = if count < all {
+            " or an absent entrant returns"
+        } else {
+            ""
+        };
+        Some(format!(
+            "idle until a new version enters{or_returns}: {state}"
+        ))
     }
 }

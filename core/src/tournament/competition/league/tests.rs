@@ -218,7 +218,7 @@ fn absent_versions_are_not_paired() {
     assert_eq!(arena.league.next_match(|it| it < 2), None);
     let idle = arena.league.why_league_is_idle(|it| it < 2).unwrap();
     assert!(
-        idle.ends_with("a game needs 3 brains, and 2 can play"),
+        idle.ends_with("an absent entrant returns: a game needs 3 brains, and 2 can play"),
         "{idle}"
     );
 }
