@@ -68,8 +68,8 @@ impl Paths {
     }
 }
 
-/// One upload of each entrant, among those that have files.
-pub async fn choose(client: &Client, of: Of<'_>, which: Which) -> Result<Vec<Upload>> {
+/// Newest first.
+async fn list(client: &Client, of: Of<'_>) -> Result<Vec<v1::Entry>> {
     let request = v1::ListEntriesRequest::default();
     let mut entries = client
         .entries()
@@ -77,22 +77,33 @@ pub async fn choose(client: &Client, of: Of<'_>, which: Which) -> Result<Vec<Upl
         .await?
         .into_inner()
         .entries;
-    let mut seen = HashSet::new();
+    entries.retain(|it| match of {
+        Of::OpenTournament(id) => it.tournament_id == Some(id),
+        Of::BareGame(game) => it.tournament_id.is_none() && it.game == game,
+        Of::Everything => true,
+    });
+    Ok(entries)
+}
+
+/// The entrants who play from their own machines, so that there are no files of what plays.
+pub async fn dialled_in(client: &Client, of: Of<'_>) -> Result<Vec<String>> {
+    let entries = list(client, of).await?.into_iter();
+    Ok(entries
+        .filter(|it| it.current && it.dialled_in)
+        .map(|it| it.entrant)
+        .collect())
+}
+
+/// One upload of each entrant, among those that have files.
+pub async fn choose(client: &Client, of: Of<'_>, which: Which) -> Result<Vec<Upload>> {
+    let (mut entries, mut seen) = (list(client, of).await?, HashSet::new());
     entries.retain(|it| {
-        let is_wanted = match of {
-            Of::OpenTournament(id) => it.tournament_id == Some(id),
-            Of::BareGame(game) => it.tournament_id.is_none() && it.game == game,
-            Of::Everything => true,
-        };
         let may_count = match which {
             Which::Newest => true,
             Which::NewestOnTime => !it.late,
             Which::Playing => it.current,
         };
-        is_wanted
-            && it.has_files
-            && may_count
-            && seen.insert((it.token_id, it.tournament_id, it.game.clone()))
+        it.has_files && may_count && seen.insert((it.token_id, it.tournament_id, it.game.clone()))
     });
     entries.sort_by_cached_key(|it| (it.entrant.to_lowercase(), it.token_id));
     let mut paths = Paths::default();

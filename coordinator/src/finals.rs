@@ -117,6 +117,18 @@ impl Final {
                 named("brain", &withdrawn)
             ));
         }
+        if loaded.header.extras.open {
+            let plays = |name: &str| tournament.brains.iter().any(|it| it.name == name);
+            let mut absent = store.students(&loaded.header)?;
+            absent.retain(|it| it.brain.is_none() && !plays(&it.entrant_name));
+            let names = Vec::from_iter(absent.iter().map(|it| &it.name));
+            warnings.extend((!names.is_empty()).then(|| {
+                format!(
+                    "the final leaves out {}, for want of an upload that passed in time",
+                    named("student", &names)
+                )
+            }));
+        }
         if request.time.is_some() {
             warnings.extend(drop_uploads_time(&mut tournament, &loaded.header.extras));
         }

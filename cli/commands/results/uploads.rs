@@ -8,6 +8,7 @@ use matchfarm_client::entry_files::{self, Of, Which};
 use matchfarm_client::error::bad_input;
 use matchfarm_client::output::{self, Cell, Rows, count, safe_line};
 use matchfarm_client::report::standings::Standings;
+use matchfarm_core::input::list::named;
 
 use crate::Global;
 use crate::commands::corrections::correct::ensure_knows_extras;
@@ -97,6 +98,13 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
             "Saved {saved}{source} in {}.",
             out.display()
         )));
+        let remote = entry_files::dialled_in(client, of).await?;
+        if !remote.is_empty() {
+            output::warn(safe_line(&format!(
+                "{} dialled in, so there are no files of what plays",
+                named("entrant", &remote)
+            )));
+        }
         Ok(status)
     })
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use matchfarm_core::brains::brain::Source;
 use matchfarm_core::brains::protocols;
 use matchfarm_core::extras::Extras;
+use matchfarm_core::input::list::named;
 use matchfarm_core::rules::games;
 use matchfarm_core::tournament::Tournament;
 use matchfarm_proto::{EntryState, v1};
@@ -66,9 +67,8 @@ fn warning(
             )
         };
         let other = own.first().map(only_for).unwrap_or_default();
-        let wanted = open.map_or(game, |_| "this tournament");
         return Some(format!(
-            "{name} is left out: there is no upload for {wanted}{other}"
+            "{name} is left out: there is no upload for {game}{other}"
         ));
     };
     let cause = newest.cause.as_deref().unwrap_or("no cause was given");
@@ -97,11 +97,21 @@ fn warnings(store: &Store, game: &str, open: Option<TournamentId>) -> Result<Vec
     for entry in &latest {
         by_token.entry(entry.token_id).or_default().push(entry);
     }
-    let warnings = tokens.iter().filter_map(|(token, _)| {
+    let (mut warnings, mut absent) = (Vec::new(), Vec::new());
+    for (token, _) in &tokens {
         let own = by_token.remove(&token.id).unwrap_or_default();
-        warning(&token.name, &own, game, open)
-    });
-    Ok(warnings.collect())
+        match open.is_some() && own.iter().all(|it| it.tournament_id != open) {
+            true => absent.push(&token.name),
+            false => warnings.extend(warning(&token.name, &own, game, open)),
+        }
+    }
+    if !absent.is_empty() {
+        warnings.push(format!(
+            "{} uploaded nothing to this tournament",
+            named("entrant", &absent)
+        ));
+    }
+    Ok(warnings)
 }
 
 fn none_has_passed(store: &Store, game: &str) -> Result<Error> {

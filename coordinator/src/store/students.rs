@@ -9,6 +9,14 @@ use super::{Store, TournamentHeader};
 use crate::access::Role;
 use crate::error::Result;
 
+/// The upload that plays, or else the newest one.
+#[derive(Debug, Clone)]
+pub(crate) struct GradedUpload {
+    pub late: bool,
+    /// Why it did not pass its check.
+    pub cause: Option<String>,
+}
+
 /// A person with an entrant's token.
 #[derive(Debug, Clone)]
 pub(crate) struct Student {
@@ -19,9 +27,7 @@ pub(crate) struct Student {
     pub entrant_name: String,
     /// Their brain's number in the tournament. In a league it is the latest version's.
     pub brain: Option<u32>,
-    pub has_uploaded: bool,
-    /// The upload that plays was late, or none plays and the newest was late.
-    pub late: bool,
+    pub upload: Option<GradedUpload>,
     is_in_class: bool,
 }
 
@@ -44,21 +50,23 @@ impl Student {
 }
 
 impl Store {
-    /// For each token that has uploaded for the tournament, whether its graded upload is late.
-    fn late_marks(&self, header: &TournamentHeader) -> Result<HashMap<u64, bool>> {
+    /// By token: the upload that plays in the tournament, or else the newest one for it.
+    fn graded_uploads(&self, header: &TournamentHeader) -> Result<HashMap<u64, GradedUpload>> {
         // A token's last row counts.
-        let sql = "SELECT token, late FROM entries WHERE tournament IS ? AND game = ?
+        let sql = "SELECT token, late, cause FROM entries WHERE tournament IS ? AND game = ?
                    ORDER BY id IN current_entries, id";
         let of = params![header.uploads_of(), header.definition.conditions.game];
-        Ok(HashMap::from_iter(
-            self.all(sql, of, |row| Ok(row.try_into()?))?,
-        ))
+        let rows = self.all(sql, of, |row| {
+            let (token, late, cause) = row.try_into()?;
+            Ok((token, GradedUpload { late, cause }))
+        });
+        Ok(HashMap::from_iter(rows?))
     }
 
     /// Everyone whose token is valid or who plays in the tournament, in the class list's order.
     pub(crate) fn students(&self, header: &TournamentHeader) -> Result<Vec<Student>> {
         let brains: HashMap<u64, u32> = self.owners(header.id)?.into_iter().collect();
-        let late_marks = self.late_marks(header)?;
+        let uploads = self.graded_uploads(header)?;
         let mut tokens = Vec::from_iter(self.tokens()?.into_iter().map(|(token, _)| token));
         let teams: HashSet<u64> = tokens.iter().filter_map(|it| it.team_id).collect();
         tokens.retain(|it| it.role.parse() == Ok(Role::Entrant) && !teams.contains(&it.id));
@@ -68,14 +76,13 @@ impl Store {
         let (mut students, mut places) = (Vec::<Student>::new(), HashMap::<String, usize>::new());
         for token in tokens {
             let entrant = token.team_id.unwrap_or(token.id);
-            let (brain, late) = (brains.get(&entrant).copied(), late_marks.get(&entrant));
+            let brain = brains.get(&entrant).copied();
             let student = Student {
                 entrant_name: token.team.unwrap_or(token.name.clone()),
                 name: token.name,
                 ids: token.ids,
                 brain,
-                has_uploaded: late.is_some(),
-                late: late == Some(&true),
+                upload: uploads.get(&entrant).cloned(),
                 // A member who is revoked while the team goes on has left it.
                 is_in_class: !token.revoked || brain.is_some() && !lasting_teams.contains(&entrant),
             };

@@ -32,10 +32,11 @@ fn entrants(store: &Store, loaded: &LoadedTournament) -> Result<Vec<Member>> {
         let is_reference = is_reference(header, &name);
         let namesake = numbers.get(&*name).copied().filter(|_| !is_reference);
         let number = student.brain.or(namesake);
+        let late = student.upload.as_ref().is_some_and(|it| it.late);
         let remark = match number {
             Some(_) => "",
-            None if !student.has_uploaded => "never uploaded",
-            None if student.late => "uploaded late, and did not play",
+            None if student.upload.is_none() => "never uploaded",
+            None if late => "uploaded late, and did not play",
             None => "no upload had passed its check in time to play",
         };
         let grade = v1::Grade {
@@ -43,7 +44,11 @@ fn entrants(store: &Store, loaded: &LoadedTournament) -> Result<Vec<Member>> {
             brain: student.entrant_name,
             id: student.ids.first().map(|it| it.value.clone()),
             ids: student.ids,
-            late: student.late,
+            late,
+            upload_cause: student
+                .upload
+                .and_then(|it| it.cause)
+                .filter(|_| number.is_none()),
             remark: remark.to_owned(),
             ..v1::Grade::default()
         };

@@ -125,6 +125,14 @@ fn every_course_site_gives_its_id() {
             ["submission_5/a.sh", "submission_6/a.sh"],
             json!([["007", "Ann"], ["6", "submission_6"], ["bo@x.org", "Bo"]]),
         ),
+        (
+            ["ann_501_9001_a.sh", "bo_LATE_502_9002_a.sh"],
+            json!([["501", "ann"], ["502", "bo"]]),
+        ),
+        (
+            ["ann_2026_1001_a.sh", "bo_2026_1002_a.sh"],
+            json!([[null, "ann_2026_1001_a"], [null, "bo_2026_1002_a"]]),
+        ),
         (["ann.sh", "bo.sh"], json!([[null, "ann"], [null, "bo"]])),
     ] {
         let lab = class(&paths.map(|path| (path, LEVEL)));

@@ -175,6 +175,9 @@ pub(super) fn render(
             p.notice.warn { "The tournament has not ended, so these results may change." }
         }
         @if !grade.remark.is_empty() { p.notice.cause { (grade.remark) "." } }
+        @if let Some(cause) = &grade.upload_cause {
+            p.notice.bad { "Your newest upload: " span.cause { (safe_text(cause)) } }
+        }
         @if let Some(standing) = &grade.standing { section.card { h2 { "Result" } (place(grades, standing)) } }
         (baselines(grades, grade))
         @if let Some(games) = grade.games.as_ref().filter(|it| it.games > 0) {

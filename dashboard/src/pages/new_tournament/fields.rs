@@ -51,7 +51,7 @@ pub(crate) const PLAY: &[Field] = &[
     field("deadline", "Deadline", Optional("none"), "As in 2030-03-01 17:00. All but a league start then."),
     field("time_zone", "Deadline's time zone", Optional("the coordinator's"), "As in Europe/Berlin or UTC."),
     field("pseudonyms", "Pseudonyms", Choice("no", &["yes"]), "Only admins see the students' real names."),
-    field("dial_in", "Dialled-in brains", Choice("yes", &["no"]), "Entrants may play from their own machines, with no sandbox or limits."),
+    field("dial_in", "Dialled-in brains", Choice("yes, except with a harness", &["yes", "no"]), "Entrants may play from their own machines, with no sandbox or limits."),
     field("dial_in_wait", "Wait for them", Optional("5m"), "Then an absent brain forfeits. A league never waits."),
 ];
 
@@ -217,14 +217,14 @@ pub(crate) const FORMATS: &[FormatChoice] = &[
         field("error", "Error", Optional("20"), "Play until each Elo is known this well."),
         field("max", "Most games", Optional("1000"), "For each brain."),
     ] },
-    FormatChoice { name: "league", title: "League, which never ends", options: &[
-        field("error", "Error", Optional("30"), "A version rests once its Elo is known this well."),
-        field("max", "Most games", Optional("1000"), "For each version."),
-    ] },
     FormatChoice { name: "spsa", title: "SPSA tune of one brain", options: &[
         field("alpha", "Decay of the steps", Optional("0.602"), "List the parameters among the advanced settings."),
         field("gamma", "Decay of the perturbations", Optional("0.101"), ""),
         field("a_ratio", "A, as a share of the pairs", Optional("0.1"), ""),
+    ] },
+    FormatChoice { name: "league", title: "League, which never ends", options: &[
+        field("error", "Error", Optional("30"), "A version rests once its Elo is known this well."),
+        field("max", "Most games", Optional("1000"), "For each version."),
     ] },
 ];
 

@@ -127,6 +127,9 @@ fn a_referee_goes_by_its_name_and_a_brain_gets_only_its_own_seats_lines() {
     );
     wait_for_lines(&process, "game ", games_of(&row) as usize);
     assert!(process.stdout().contains("place 1, score 9"));
+    for command in ["grades 1", "uploads 1 --out copies"] {
+        farm.run(command).expect_stderr("\"ann\" dialled in");
+    }
 
     let heard = ann.lab.read("heard");
     let mut processes =

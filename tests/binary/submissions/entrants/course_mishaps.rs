@@ -100,14 +100,19 @@ fn the_final_of_a_cup_adds_a_student_whose_extension_came_after_its_start() {
     ann.hand_in("", "passed");
     lab.run("final cup").expect_code(2);
     lab.ok("amend cup --deadline now");
-    lab.ok("watch 1");
+    lab.run("watch 1")
+        .expect_code(0)
+        .expect_stderr("\"cy\" uploaded nothing");
     bob.hand_in("# bob", "passed");
     cy.hand_in("# cy", "passed");
     let advice = "final 1 --format round-robin --games 4";
     lab.run("extend cup bob now").expect_stderr(advice);
 
     let again = lab.run(format!("{advice} --json"));
-    let again = again.expect_stderr("3 brains, 1 of them new").json();
+    let again = again
+        .expect_stderr("3 brains, 1 of them new")
+        .expect_stderr("leaves out student \"cy\",")
+        .json();
     let mut rows = items(&again["standings"]).iter();
     let own = rows.find(|it| it["real_name"] == "bob").unwrap();
     assert!(own["brain"] != "bob" && own["games"] == 8 && own["forfeits"] == 0);

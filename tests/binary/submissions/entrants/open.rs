@@ -324,6 +324,7 @@ fn a_league_and_its_final_grade_the_whole_class_list() {
         assert!(
             page.contains("against base") && !page.contains("Reds") && !page.contains("Adalind")
         );
+        assert!(lab.read("out/Dinah-10.html").contains("status 1"));
         assert!(lab.read("out/Fiona-12.html").contains("never uploaded"));
     }
 }

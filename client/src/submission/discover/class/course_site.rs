@@ -1,6 +1,6 @@
 //! Parses the file names in a download from Moodle, Canvas, Blackboard or Gradescope.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use matchfarm_core::input::text::normal_name;
 use matchfarm_proto::v1::{Author, Setting};
@@ -44,7 +44,7 @@ impl DownloadName<'_> {
     }
 }
 
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum CourseSiteKind {
     Moodle,
     Blackboard,
@@ -58,6 +58,24 @@ pub(crate) struct CourseSite {
     /// The prefix that all of Blackboard's names share, which is the assignment's title. It has to
     /// be inferred, because both titles and user names may contain `_`.
     task: String,
+    /// The fewest digits in the number of a Canvas upload.
+    upload_digits: usize,
+}
+
+/// A small Canvas site has short numbers. They look like dates or versions, unless each student has
+/// a number of their own, and so does each upload.
+fn upload_digits(names: &[&str]) -> usize {
+    const SHORT: usize = 3;
+    const USUAL: usize = 5;
+    let (mut students, mut numbers, mut uploads) = (HashMap::new(), HashMap::new(), HashSet::new());
+    let mut downloads = names.iter().filter_map(|name| canvas(name, SHORT));
+    let is_consistent = downloads.all(|it| {
+        *students.entry(it.number).or_insert(it.student) == it.student
+            && *numbers.entry(it.student).or_insert(it.number) == it.number
+            && !it.number.starts_with('0')
+            && uploads.insert(it.kind)
+    });
+    if is_consistent { SHORT } else { USUAL }
 }
 
 impl CourseSite {
@@ -74,6 +92,7 @@ impl CourseSite {
         });
         let site = Self {
             task: task.unwrap_or_default().to_owned(),
+            upload_digits: upload_digits(&names),
         };
         let downloads = names.iter().filter_map(|name| site.read(name));
         // Under blind marking, all of Moodle's students are called Participant.
@@ -87,7 +106,8 @@ impl CourseSite {
 
     pub(crate) fn read<'a>(&self, name: &'a str) -> Option<DownloadName<'a>> {
         let download = moodle(name).or_else(|| blackboard(name, &self.task));
-        let download = download.or_else(|| anonymous_canvas(name).or_else(|| canvas(name)));
+        let download = download
+            .or_else(|| anonymous_canvas(name).or_else(|| canvas(name, self.upload_digits)));
         let download = download.or_else(|| gradescope(name));
         download.filter(|download| !download.student.is_empty())
     }
@@ -138,12 +158,12 @@ fn late_mark(text: &str) -> (bool, &str) {
 }
 
 /// `lastfirst_123_45678_bot.py`, with `LATE_` before the numbers if it was.
-fn canvas(name: &str) -> Option<DownloadName<'_>> {
+fn canvas(name: &str, upload_digits: usize) -> Option<DownloadName<'_>> {
     let (student, rest) = name.split_once('_')?;
     let (is_late, rest) = late_mark(rest);
     let (number, rest) = rest.split_once('_')?;
     let (upload, file) = rest.split_once('_')?;
-    (is_number(number, 2) && is_number(upload, 5)).then_some(DownloadName {
+    (is_number(number, 2) && is_number(upload, upload_digits)).then_some(DownloadName {
         student,
         number,
         file,
