@@ -76,15 +76,14 @@ fn replayed(sent: v1::PlayedGame, rules: &dyn Game) -> Result<v1::PlayedGame> {
     played.times.resize(plies, Default::default());
     // A record names the brains by the sides on which they ended, so no swap is left to apply.
     played.swapped = false;
-    let played = v1::PlayedGame {
+    Ok(v1::PlayedGame {
         searches: sent.searches,
         packed_searches: sent.packed_searches,
         scale_factor: sent.scale_factor,
         pondering: sent.pondering,
+        usage: sent.usage,
         ..(&played).into()
-    };
-    played.check_details()?;
-    Ok(played)
+    })
 }
 
 /// A referee's game with all that follows from its ranks or scores, if it is well formed.
@@ -144,6 +143,7 @@ impl Import {
             Some(_) => completed(required(played, "game")?, seats).map_err(Error::Invalid)?,
             None => replayed(required(played, "game")?, &**rules)?,
         };
+        played.check_details()?;
         game.game = rules.spec();
         Ok(VerifiedGame {
             fingerprint: fingerprint(&game.game, &names(&game), &played),

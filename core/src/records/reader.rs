@@ -81,6 +81,7 @@ impl<'a> Reader<'a> {
             let record = seat_lines::record(Fields::of_game(fields), given, parsed.finished_at_ms);
             let imported = AnyImported::Referee {
                 record: record.map_err(|why| parsed.error(why))?,
+                usage: seat_lines::usage(Fields::of_game(fields)),
                 line: parsed.line,
                 label: parsed.label,
             };

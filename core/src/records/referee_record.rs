@@ -52,6 +52,8 @@ pub enum AnyImported {
     /// No referee has checked it. `line` and `label` are as in [`Imported`].
     Referee {
         record: RefereeRecord,
+        /// By seat, or empty.
+        usage: Vec<Option<Usage>>,
         line: u64,
         label: String,
     },

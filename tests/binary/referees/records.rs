@@ -117,14 +117,7 @@ fn an_export_is_imported_whole_and_only_once() {
     assert_eq!(counts(&lab), json!([0, 6]));
     assert_eq!(counts(&other), json!([6, 0]));
     assert_eq!(counts(&other), json!([0, 6]));
-    let (mut before, after) = (lab.json("games"), other.json("games"));
-    // These were measured on a worker, and an import keeps neither them nor the worker.
-    for game in before.as_array_mut().unwrap() {
-        for seat in game["seats"].as_array_mut().unwrap() {
-            seat["cpu_ms"].take();
-            seat["peak_memory_bytes"].take();
-        }
-    }
+    let (before, after) = (lab.json("games"), other.json("games"));
     let kept = |games: &Value| {
         let keys = [
             "game",

@@ -62,6 +62,7 @@ fn message(game: AnyImported, place: &str) -> (ImportedGame, usize) {
         }
         AnyImported::Referee {
             record,
+            usage,
             line,
             mut label,
         } => {
@@ -70,14 +71,16 @@ fn message(game: AnyImported, place: &str) -> (ImportedGame, usize) {
                 label = format!("{place}: line {line}");
             }
             let plies = plies_like(&record.played);
+            let mut played = PlayedGame {
+                // A record has no evidence of its forfeits.
+                incidents: Vec::new(),
+                ..record.played.into()
+            };
+            played.set_usage(&usage);
             let message = ImportedGame {
                 game: record.game,
                 brains: record.brains,
-                played: Some(PlayedGame {
-                    // A record has no evidence of its forfeits.
-                    incidents: Vec::new(),
-                    ..record.played.into()
-                }),
+                played: Some(played),
                 line,
                 finished_at_ms: record.finished_at_ms,
                 ..ImportedGame::default()

@@ -177,7 +177,7 @@ impl ParsedGame {
         Ok((imported, details, assumptions))
     }
 
-    /// A scale factor or a count of pondering that cannot be right is left out.
+    /// A scale factor, a count of pondering or a list of usage that cannot be right is left out.
     fn take_details(&self, moves: &mut [ParsedMove]) -> GameDetails {
         let mut details = GameDetails {
             scale_factor: (self.scale_factor).filter(|it| it.is_finite() && *it > 0.0),
@@ -185,6 +185,9 @@ impl ParsedGame {
         };
         if self.pondering.iter().all(|count| count.fits(moves.len())) {
             details.pondering = self.pondering;
+        }
+        if self.usage.len() == Side::BOTH.len() {
+            details.usage.clone_from(&self.usage);
         }
         if moves.iter().any(|legal| legal.search.is_some()) {
             let searches = moves.iter_mut().map(|legal| legal.search.take());

@@ -210,6 +210,11 @@ impl Fields<'_> {
         let evaluations = self.per_move("evaluations", moves.len())?;
         let searches = self.per_move("searches", moves.len())?;
         parsed.scale_factor = self.get("scale_factor").and_then(Value::as_f64);
+        parsed.usage = seat_lines::usage(*self);
+        // The seats are listed as they were before a swap, which an import does not keep.
+        if self.get("swapped") == Some(&Value::Bool(true)) {
+            parsed.usage.reverse();
+        }
         if let Some(sides) = self.get("pondering") {
             let count = |side| read_ponder_count(&sides[side]).unwrap_or_default();
             parsed.pondering = ["first", "second"].map(count);

@@ -153,6 +153,22 @@ fn forfeit(fields: Fields, key: &str) -> Result<Option<Reason>, String> {
     }
 }
 
+/// What each seat used, or nothing if no seat says. A figure that cannot be right is left out.
+pub(crate) fn usage(game: Fields) -> Vec<Option<Usage>> {
+    let of_seat = |seat: &Value| {
+        Some(Usage {
+            cpu: from_seconds(seat["cpu_ms"].as_f64()? / 1e3)?,
+            peak_memory: seat["peak_memory_bytes"].as_u64()?,
+        })
+    };
+    let seats = game.get("seats").and_then(Value::as_array);
+    let usage = Vec::from_iter(seats.into_iter().flatten().map(of_seat));
+    match usage.iter().any(Option::is_some) {
+        true => usage,
+        false => Vec::new(),
+    }
+}
+
 /// Only the order of the given ranks counts, so they may begin at 0. Without any, the scores decide.
 fn reported_seats(game: Fields) -> Result<Vec<ReportedSeat>, String> {
     let ranks = each(game, ("seats", "seat"), |seat| seat.number("rank"))?;

@@ -10,7 +10,7 @@ use self::assumption::Assumption;
 use self::game_hint::{GameHint, NamedGame};
 use self::notation::{Notation, usual_notation};
 use super::error::ReadError;
-use crate::referee::details::{PonderCount, Search};
+use crate::referee::details::{PonderCount, Search, Usage};
 use crate::referee::played::{Evaluation, Reason};
 use crate::rules::game::{Side, Winner};
 
@@ -64,6 +64,8 @@ pub(crate) struct ParsedGame {
     pub finished_at_ms: Option<i64>,
     pub scale_factor: Option<f64>,
     pub pondering: [PonderCount; 2],
+    /// By side, or empty.
+    pub usage: Vec<Option<Usage>>,
     /// Why the moves cannot be trusted. The names and the result may still be good.
     pub flaw: Option<ReadError>,
     /// The file ended in the middle of the game.
@@ -92,6 +94,7 @@ impl Default for ParsedGame {
             finished_at_ms: None,
             scale_factor: None,
             pondering: Default::default(),
+            usage: Vec::new(),
             flaw: None,
             is_cut_off: false,
             by_seats: None,

@@ -2,7 +2,7 @@
 
 use super::*;
 use crate::random::SeededRng;
-use crate::referee::details::{GameDetails, PonderCount, Search};
+use crate::referee::details::{GameDetails, PonderCount, Search, Usage};
 use crate::referee::played::{Evaluation, Score};
 
 const FOOLS_MATE: &str = "f2f3 e7e5 g2g4 d8h4";
@@ -53,6 +53,19 @@ fn details_are_read_back() {
         .write_in_full(&mated(), &details, None, false)
         .unwrap();
     assert_eq!(details_in("a.jsonl", &json), details);
+
+    let usage = Usage {
+        cpu: std::time::Duration::from_millis(1500),
+        peak_memory: 4096,
+    };
+    details.usage = vec![Some(usage), None];
+    for swapped in [false, true] {
+        let mut game = mated();
+        game.record.played.swapped = swapped;
+        let json = Format::Jsonl.write_in_full(&game, &details, None, false);
+        let read = details_in("a.jsonl", &json.unwrap());
+        assert_eq!(read.usage[usize::from(swapped)], Some(usage));
+    }
 }
 
 #[test]
