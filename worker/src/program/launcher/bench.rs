@@ -7,12 +7,9 @@ use matchfarm_core::input::units::duration_text;
 use matchfarm_core::referee::player::Failure;
 
 use super::build::build_key;
-use super::{Launcher, StartRequest, TOOLCHAINS, with_log};
+use super::{Launcher, Prepared, StartRequest, with_log};
 use crate::os::Role;
-use crate::program::command::{ResolvedCommand, Resolver};
-use crate::program::entry_point::entry_point;
 use crate::program::fault::{StartFailure, no_start};
-use crate::program::files::Scratch;
 use crate::program::process::Process;
 use crate::sync::locked;
 
@@ -31,7 +28,7 @@ impl Launcher {
     /// Builds the program even if an earlier build failed, and checks that its command is there.
     pub(crate) fn build_anew(&self, request: &StartRequest) -> Result<(), StartFailure> {
         locked(&self.failed_builds).remove(&build_key(request.program));
-        self.bench_command(request).map(drop)
+        self.prepare_command(request, &[]).map(drop)
     }
 
     /// Runs so many `copies` of the program's bench at once.
@@ -41,9 +38,12 @@ impl Launcher {
         copies: usize,
     ) -> Result<Vec<BenchRun>, StartFailure> {
         // All folders are filled first, so that the copies start together.
-        let prepared = (0..copies).map(|_| self.bench_command(request));
+        let prepared = (0..copies).map(|_| self.prepare_command(request, &["bench"]));
         let mut processes = Vec::new();
-        for (scratch, command) in prepared.collect::<Result<Vec<_>, _>>()? {
+        for Prepared {
+            scratch, command, ..
+        } in prepared.collect::<Result<Vec<_>, _>>()?
+        {
             // With its input closed, an engine that knows no bench exits instead of waiting.
             let (mut process, _) = self.run(request, command, &scratch, Role::Bench, None)?;
             process.scratch = Some(scratch);
@@ -68,29 +68,5 @@ impl Launcher {
             })
         };
         processes.iter_mut().map(finish).collect()
-    }
-
-    fn bench_command(
-        &self,
-        request: &StartRequest,
-    ) -> Result<(Scratch, ResolvedCommand), StartFailure> {
-        let scratch = self.prepare(request)?;
-        let resolver = Resolver {
-            folder: &scratch.work(),
-            toolchains: &TOOLCHAINS,
-            exe_runner: &self.exe_runner,
-        };
-        let mut words = request.program.command.clone();
-        if words.is_empty() {
-            words = entry_point(resolver.folder, &request.program.files)?.command;
-        }
-        words.push("bench".to_owned());
-        let command = resolver.resolve(&words).map_err(|failure| match failure {
-            Failure::Forfeit { message, .. } if request.program.build.is_some() => {
-                no_start(format!("after its build, {message}"))
-            }
-            other => other,
-        })?;
-        Ok((scratch, command))
     }
 }

@@ -21,7 +21,7 @@ use super::command::{ResolvedCommand, Resolver};
 use super::connection::{Connection, Transport};
 use super::definitions::only_defines;
 use super::entry_point::entry_point;
-use super::fault::{StartFailure, cannot};
+use super::fault::{StartFailure, cannot, no_start};
 use super::files::{Cache, Scratch, digest_of};
 use super::process::Process;
 use super::tcp;
@@ -74,6 +74,16 @@ pub(crate) struct Started {
     pub is_windows: bool,
 }
 
+/// A program that is built and ready to be started.
+struct Prepared {
+    scratch: Scratch,
+    command: ResolvedCommand,
+    /// The command before it was resolved.
+    words: Vec<String>,
+    port: Option<ReservedPort>,
+    notices: Vec<String>,
+}
+
 /// How long `brain` may take to start.
 pub(crate) fn startup_of(brain: &Brain, conditions: &Conditions) -> Duration {
     match &brain.source {
@@ -122,40 +132,20 @@ impl Launcher {
         request: &StartRequest,
         arguments: &[&str],
     ) -> Result<Started, StartFailure> {
-        let (program, stopwatch, abort) = (request.program, request.stopwatch, request.abort);
-        let scratch = self.prepare(request)?;
-        let resolver = Resolver {
-            folder: &scratch.work(),
-            toolchains: &TOOLCHAINS,
-            exe_runner: &self.exe_runner,
-        };
-        let notice = (program.build.as_ref()).and_then(|_| build::build_notice(resolver.folder));
-        let mut notices = Vec::from_iter(notice);
-        let mut words = program.command.clone();
-        if words.is_empty() {
-            let entry = entry_point(resolver.folder, &program.files)?;
-            words = entry.command;
-            notices.extend(entry.notice);
-        }
-        let port = words.iter().any(|word| word.contains(PORT));
-        let port = port.then(ReservedPort::reserve).transpose();
-        let port = port.map_err(|error| cannot("find a free port", error))?;
+        let (stopwatch, abort) = (request.stopwatch, request.abort);
+        let Prepared {
+            scratch,
+            command,
+            words,
+            port,
+            notices,
+        } = self.prepare_command(request, arguments)?;
         let number = port.as_ref().map(|port| port.number);
-        if let Some(number) = number {
-            for word in &mut words {
-                *word = word.replace(PORT, &number.to_string());
-            }
-        }
-        let mut command = resolver.resolve(&words).map_err(|failure| StartFailure {
-            lacks_tool: resolver.lacks_tool(&words),
-            ..failure.into()
-        })?;
-        (command.arguments).extend(arguments.iter().map(|&word| word.into()));
         let digest = command.is_local.then(|| self.digest(&command.program));
 
         let is_windows = command.uses_exe_runner;
         let role = number.map_or(Role::Piped, |_| Role::Listener);
-        let if_it_exits = only_defines(resolver.folder, &words);
+        let if_it_exits = only_defines(&scratch.work(), &words);
         let (mut process, pipes) = self.run(request, command, &scratch, role, number)?;
         process.if_it_exits = if_it_exits;
         process.scratch = Some(scratch);
@@ -179,6 +169,57 @@ impl Launcher {
             digest: digest.flatten(),
             notices,
             is_windows,
+        })
+    }
+
+    /// Fills a scratch folder, and finds the program's command in it.
+    fn prepare_command(
+        &self,
+        request: &StartRequest,
+        arguments: &[&str],
+    ) -> Result<Prepared, StartFailure> {
+        let (program, scratch) = (request.program, self.prepare(request)?);
+        let resolver = Resolver {
+            folder: &scratch.work(),
+            toolchains: &TOOLCHAINS,
+            exe_runner: &self.exe_runner,
+        };
+        let notice = (program.build.as_ref()).and_then(|_| build::build_notice(resolver.folder));
+        let mut notices = Vec::from_iter(notice);
+        let mut words = program.command.clone();
+        if words.is_empty() {
+            let entry = entry_point(resolver.folder, &program.files)?;
+            words = entry.command;
+            notices.extend(entry.notice);
+        }
+        let port = words.iter().any(|word| word.contains(PORT));
+        let port = port.then(ReservedPort::reserve).transpose();
+        let port = port.map_err(|error| cannot("find a free port", error))?;
+        if let Some(port) = &port {
+            for word in &mut words {
+                *word = word.replace(PORT, &port.number.to_string());
+            }
+        }
+        let mut command = resolver.resolve(&words).map_err(|failure| {
+            let lacks_tool = resolver.lacks_tool(&words);
+            let failure = match failure {
+                Failure::Forfeit { message, .. } if program.build.is_some() && !lacks_tool => {
+                    no_start(format!("after its build, {message}"))
+                }
+                other => other,
+            };
+            StartFailure {
+                lacks_tool,
+                ..failure.into()
+            }
+        })?;
+        (command.arguments).extend(arguments.iter().map(|&word| word.into()));
+        Ok(Prepared {
+            scratch,
+            command,
+            words,
+            port,
+            notices,
         })
     }
 
