@@ -7,6 +7,8 @@ use crate::brains::brain::{Brain, Program, ProtocolKind, ShippedFile, Source};
 
 /// Files that would change how the harness is built or started.
 const CONTROL_FILES: [&str; 4] = ["GNUmakefile", "makefile", "Makefile", "package.json"];
+/// What a build could take for its own earlier work, and so not make from the harness's sources.
+const BUILD_PRODUCTS: [&str; 6] = [".o", ".obj", ".a", ".d", ".gch", "CMakeCache.txt"];
 /// What Python may load in place of a module's source.
 const COMPILED_MODULES: [&str; 2] = [".so", ".pyc"];
 
@@ -61,14 +63,36 @@ impl Harness {
             path == own
                 || is_below(path, own)
                 || is_below(own, path)
+                // Node's `require` tries a name without the suffix first.
+                || own.strip_suffix(".js") == Some(path)
                 || names.any(|name| is_imported_as(path, name))
         };
         path != self.module
             && (needed.any(takes_place_of)
-                || self.imports.iter().any(|name| is_imported_as(path, name))
+                || self.shadows_import(path)
+                || self.is_build_product(path)
                 || CONTROL_FILES.contains(&path)
                 || path.ends_with(".class")
                 || path.split('/').any(|part| part == "__pycache__"))
+    }
+
+    /// Python looks for a module beside the script first, and with `-m` in the working folder.
+    fn shadows_import(&self, path: &str) -> bool {
+        let scripts = self.command_paths().filter(|word| word.ends_with(".py"));
+        let beside = scripts.filter_map(|it| path.strip_prefix(&it[..=it.rfind('/')?]));
+        let is_imported = |path| self.imports.iter().any(|name| is_imported_as(path, name));
+        beside.chain([path]).any(is_imported)
+    }
+
+    fn is_build_product(&self, path: &str) -> bool {
+        let is_started = self.command_paths().next() == Some(path);
+        self.program.build.is_some()
+            && (is_started || BUILD_PRODUCTS.iter().any(|end| path.ends_with(end)))
+    }
+
+    fn command_paths(&self) -> impl Iterator<Item = &str> {
+        let words = self.program.command.iter();
+        words.map(|word| word.trim_start_matches("./"))
     }
 
     /// Whether `program` is some student's work under this harness.

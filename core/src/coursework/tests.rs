@@ -77,6 +77,29 @@ fn nothing_of_a_students_takes_the_place_of_the_harness() {
 }
 
 #[test]
+fn what_is_hidden_depends_on_how_the_harness_is_built_and_started() {
+    for (command, build, path, is_hidden) in [
+        (
+            &["python3", "./src/run.py"][..],
+            None,
+            "src/random.py",
+            true,
+        ),
+        (&["python3", "./run.py"], None, "src/random.py", false),
+        (&["./run"], Some("make"), "run", true),
+        (&["./run"], Some("make"), "src/board.o", true),
+        (&["./run"], Some("make"), "board.h.gch", true),
+        (&["./run"], None, "weights.a", false),
+        (&["node", "main.js"], None, "board", true),
+    ] {
+        let mut harness = course().harnesses.remove(0);
+        harness.program = program(command, &["board.js"], "ours");
+        harness.program.build = build.map(String::from);
+        assert_eq!(harness.hides(path), is_hidden, "{path} under {command:?}");
+    }
+}
+
+#[test]
 fn an_upload_that_was_packed_without_the_harness_is_still_found() {
     let module = |command: &[&str], paths: &[&str]| {
         let brain = assigned(&course(), program(command, paths, "own"));

@@ -78,7 +78,12 @@ fn repair_files(tree: &mut FileTree, files: &mut LocalFiles) -> Result<()> {
 fn plain_text(path: &str, stored: &StoredFile, files: &LocalFiles) -> Result<Option<String>> {
     let language = Language::of(path);
     if language == Some(Language::Python) {
-        return Ok(notebook::plain_export(&files.text(stored)?));
+        let bytes = files.source(stored)?;
+        let text = text::decode(&bytes).ok();
+        // Python refuses UTF-16, which Notepad and PowerShell may save.
+        let is_wide = bytes.contains(&0);
+        let plain = text.as_deref().and_then(notebook::plain_export);
+        return Ok(plain.or(text.filter(|_| is_wide)));
     }
     let is_by_line = kinds::is_makefile(path)
         || kinds::has_suffix(path, ".sh")

@@ -103,3 +103,16 @@ fn without_a_harness_a_function_is_told_so() {
         assert!(!report.stdout.contains("status 0"), "{}", report.stdout);
     }
 }
+
+#[test]
+#[ignore = "needs python3"]
+fn a_python_file_that_was_saved_as_utf16_plays() {
+    let lab = Lab::new();
+    let source = "\u{feff}def get_move(board):\r\n    return board[0].index(0)  # é\r\n";
+    let bytes = Vec::from_iter(source.encode_utf16().flat_map(u16::to_le_bytes));
+    lab.write("wide.py", bytes);
+    let harness = example("python/harness");
+    let check = ["check", "--game=connect-four", "--time=60s/move"];
+    lab.run([&check[..], &["--harness", &harness, "wide.py"]].concat())
+        .expect_code(0);
+}

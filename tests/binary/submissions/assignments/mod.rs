@@ -22,6 +22,22 @@ while read -r word rest; do
   esac
 done
 "#;
+const C_HARNESS: &str = r#"#include <stdio.h>
+#include <string.h>
+const char *choose(const char *first_legal);
+int main(void) {
+    char line[999], word[99], legal[99];
+    while (fgets(line, sizeof line, stdin) && sscanf(line, "%98s", word) == 1) {
+        if (!strcmp(word, "com")) puts("com ok legal");
+        else if (!strcmp(word, "name")) puts("name c");
+        else if (strstr("hello game board player", word)) printf("%s ok\n", word);
+        else if (!strcmp(word, "legal")) sscanf(line, "legal %98s", legal);
+        else if (!strcmp(word, "move")) printf("move %s\n", choose(legal));
+        else if (!strcmp(word, "quit")) break;
+        fflush(stdout);
+    }
+}"#;
+const C_PLAYER: &str = "const char *choose(const char *first) { return first; }\n";
 const FIRST: &str = "choose() { echo \"$1\"; }\n";
 const SAME_CELL: &str = "choose() { echo a1; }\n";
 const SETTINGS: &str = "game = \"tictactoe\"\nseed = 1\nrated = false\ntime = \"60s/move\"\n";
@@ -64,7 +80,7 @@ fn each_students_file_is_found_and_the_harness_is_never_replaced() {
     lab.write("class/eve.c", "int choose;\n");
     let run = lab.run("run cup.toml --json").expect_code(0);
     let run = (run.expect_stderr("ben: plays player (2).sh, chosen over player (1).sh"))
-        .expect_stderr("cleo: its brain.toml, main.sh, rules.sh is not used")
+        .expect_stderr("cleo: its brain.toml, main.sh, rules.sh are not used")
         .expect_stderr("2 files that could be player.sh (one.sh, two.sh)")
         .expect_stderr("holds no .sh file with code of its own (it has eve.c)");
     let document = run.json();
@@ -93,29 +109,27 @@ fn each_students_file_is_found_and_the_harness_is_never_replaced() {
 #[test]
 fn a_compiled_harness_is_linked_with_the_students_function() {
     let lab = Lab::new();
-    let harness = r#"#include <stdio.h>
-        #include <string.h>
-        const char *choose(const char *first_legal);
-        int main(void) {
-            char line[999], word[99], legal[99];
-            while (fgets(line, sizeof line, stdin) && sscanf(line, "%98s", word) == 1) {
-                if (!strcmp(word, "com")) puts("com ok legal");
-                else if (!strcmp(word, "name")) puts("name c");
-                else if (strstr("hello game board player", word)) printf("%s ok\n", word);
-                else if (!strcmp(word, "legal")) sscanf(line, "legal %98s", legal);
-                else if (!strcmp(word, "move")) printf("move %s\n", choose(legal));
-                else if (!strcmp(word, "quit")) break;
-                fflush(stdout);
-            }
-        }"#;
-    lab.write("harness.c", harness);
-    lab.write(
-        "ada.c",
-        "const char *choose(const char *first) { return first; }\n",
-    );
+    lab.write("harness.c", C_HARNESS);
+    lab.write("ada.c", C_PLAYER);
     lab.ok("check --game tictactoe --time 60s/move --harness harness.c ada.c");
     let alone = lab.run("check --game tictactoe ada.c").expect_code(1);
     alone.expect_stdout("it only defines functions, and has no main");
+}
+
+#[test]
+#[ignore = "needs make"]
+fn a_students_own_build_does_not_stand_in_for_the_harness() {
+    let lab = Lab::new();
+    lab.write("harness/harness.c", C_HARNESS);
+    lab.write(
+        "harness/Makefile",
+        "run: harness.o player.o\n\tcc -o run $^\n",
+    );
+    lab.write("ada/player.c", C_PLAYER);
+    lab.write("ada/harness.o", "stale");
+    let stale = lab.compile_c("run", "int main(void) { return 42; }");
+    std::fs::rename(stale, lab.path("ada/run")).unwrap();
+    lab.ok("check --game tictactoe --time 60s/move --harness harness --module player.c ada");
 }
 
 #[test]

@@ -7,12 +7,23 @@ use crate::harness::{Lab, Process, items, repository_text, wait_until};
 
 const MAKE_WHEEL: &str = r#"
 import zipfile
-with zipfile.ZipFile("course_kit-1.0-py3-none-any.whl", "w") as wheel:
-    wheel.writestr("course_kit-1.0.data/purelib/course_kit.py", "ANSWER = 42\n")
-    info = "course_kit-1.0.dist-info/"
-    wheel.writestr(info + "METADATA", "Metadata-Version: 2.1\nName: course-kit\nVersion: 1.0\n")
-    wheel.writestr(info + "WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
-    wheel.writestr(info + "RECORD", "")
+for name, needs in [("course_kit", "Requires-Dist: helper\n"), ("helper", "")]:
+    with zipfile.ZipFile(f"{name}-1.0-py3-none-any.whl", "w") as wheel:
+        wheel.writestr(f"{name}-1.0.data/purelib/{name}.py", "ANSWER = 42\n")
+        wheel.writestr("in_both/__init__.py", "")
+        info = f"{name}-1.0.dist-info/"
+        wheel.writestr(info + "METADATA", f"Metadata-Version: 2.1\nName: {name}\nVersion: 1.0\n{needs}")
+        wheel.writestr(info + "WHEEL", "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n")
+        wheel.writestr(info + "RECORD", "")
+with zipfile.ZipFile("source-1.0.zip", "w") as source:
+    source.writestr("source/pyproject.toml", '[build-system]\nrequires = []\nbuild-backend = "make"\nbackend-path = ["."]')
+    source.writestr("source/make.py", """import os
+def prepare_metadata_for_build_wheel(folder, settings=None):
+    os.mkdir(folder + "/source-1.0.dist-info")
+    with open(folder + "/source-1.0.dist-info/METADATA", "w") as file:
+        print("Metadata-Version: 2.1", "Name: source", "Version: 1.0", sep=os.linesep, file=file)
+    return "source-1.0.dist-info"
+""")
 "#;
 
 /// Writes a brain that runs `prologue` and then plays at random.
@@ -67,13 +78,17 @@ fn packages_are_installed_once_and_a_students_own_list_fetches_nothing() {
     assert_eq!(installed.read_dir().unwrap().count(), 1);
     let file = lab.ok("show --toml");
     assert!(
-        file.contains("requirements = [\"course-kit==1.0\"]") && !file.contains(".whl"),
+        file.contains("requirements = [\"course-kit==1.0\", \"helper==1.0\"]")
+            && !file.contains(".whl"),
         "{file}"
     );
 
     lab.write("requirements.txt", "--no-index\nno-such-package\n");
     let refused = lab.run("run cup.toml").expect_code(2);
     refused.expect_stderr("No matching distribution found for no-such-package");
+    lab.write("requirements.txt", "--no-index\n./source-1.0.zip\n");
+    let refused = lab.run("run cup.toml").expect_code(2);
+    refused.expect_stderr("source-1.0.zip is not a wheel");
 }
 
 #[test]

@@ -168,12 +168,16 @@ impl Requirements {
             })?;
             for entry in folder.path().read_dir().context("cannot list the wheels")? {
                 let entry = entry?;
+                let name = entry.file_name().to_string_lossy().into_owned();
+                // pip also saves a source archive that is named by its path or address.
+                if !name.ends_with(".whl") {
+                    return Err(setting.error(format!(
+                        "{name} is not a wheel; build one with `pip wheel`, and name that instead"
+                    )));
+                }
                 let stored = files.add_file(&entry.path());
                 let stored = stored.map_err(|error| refusal(error, &setting.place))?;
-                wheels.insert(
-                    Wheel::path(target, &entry.file_name().to_string_lossy()),
-                    stored,
-                )?;
+                wheels.insert(Wheel::path(target, &name), stored)?;
             }
             files.forget_paths_in(folder.path());
         }

@@ -45,6 +45,11 @@ impl BrainCollector<'_> {
             _ => arrange(&mut tree, chosen, module)?,
         }
 
+        if language.is_some_and(Language::is_native) {
+            // `make` would take the student's own build of the harness to be up to date.
+            tree.retain(|_, stored| !kinds::is_binary(&stored.header));
+        }
+
         let is_same = |digest: &str| harness.program.files.iter().any(|it| it.digest == digest);
         let unused = tree.visible().filter(|(path, stored)| {
             let is_code = kinds::is_source(path) || kinds::is_c_header(path);
@@ -54,9 +59,10 @@ impl BrainCollector<'_> {
         });
         let unused = Vec::from_iter(unused.map(|(path, _)| path));
         if !unused.is_empty() {
+            let verb = if unused.len() == 1 { "is" } else { "are" };
             let unused = listed_briefly(&unused);
             self.findings.warn(format!(
-                "its {unused} is not used, since the organiser's harness comes first"
+                "its {unused} {verb} not used, since the organiser's harness comes first"
             ));
         }
         let lacking = match &self.course.packages {
