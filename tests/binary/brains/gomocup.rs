@@ -37,6 +37,35 @@ fn a_source_that_needs_windows_h_plays_and_a_portable_one_is_left_alone() {
 }
 
 #[test]
+fn a_template_that_is_compiled_only_on_windows_plays_unless_there_is_another_program() {
+    let lab = Lab::new();
+    let template = TEMPLATE.replace("int main(", "int brain_turn(");
+    lab.write(
+        "bot/pisqpipe.c",
+        format!("#ifdef _WIN32\n{template}#endif\n"),
+    );
+    let main = "int brain_turn(void);\nint main(void) { return brain_turn(); }\n";
+    lab.write("bot/main.c", main);
+    lab.ok(format!("{GOMOKU} ./bot builtin:random"));
+    expect_no_forfeit(&lab, 2);
+
+    lab.write("bot/linux.c", "const char *word = \"BEGIN\";\n");
+    let output = lab.run(format!("{GOMOKU} --dry-run ./bot builtin:random"));
+    assert!(!output.stderr.contains(NOTE), "{output}");
+}
+
+#[test]
+fn a_brain_on_the_python_template_is_chosen_over_a_game_for_people() {
+    let lab = Lab::new();
+    let template = "import sys\ndef main():\n    return sys.stdin.readline() == \"begin\"\n";
+    lab.write("bot/pisqpipe.py", template);
+    lab.write("bot/example.py", "import pisqpipe as pp\npp.main()\n");
+    lab.write("bot/gomoku.py", "print(input())\n");
+    lab.run(format!("{GOMOKU} --dry-run ./bot builtin:random"))
+        .expect_stderr("plays example.py, chosen over gomoku.py");
+}
+
+#[test]
 #[ignore = "needs g++"]
 fn the_template_compiles_as_cpp_with_only_the_sources_of_its_project() {
     let lab = Lab::new();

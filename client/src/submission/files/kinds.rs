@@ -176,9 +176,11 @@ pub(crate) fn is_c_header(name: &str) -> bool {
     has_any_suffix(name, C_HEADERS)
 }
 
-/// Whether this is the file of Gomocup's templates that talks to the manager.
+/// The name of the file of Gomocup's templates that talks to the manager.
+pub(crate) const GOMOCUP_TEMPLATE: &str = "pisqpipe";
+
 pub(crate) fn is_gomocup_template(path: &str) -> bool {
-    plain_name(path) == "pisqpipe" && is_source(path)
+    plain_name(path) == GOMOCUP_TEMPLATE && is_source(path)
 }
 
 pub(crate) fn is_report(name: &str) -> bool {

@@ -187,6 +187,12 @@ impl ProgramChooser<'_> {
         keep_best(&mut found, |it| it.rank.min(FileRank::Foreign));
         keep_best(&mut found, |it| !hints::is_side_work(it.path));
         keep_best(&mut found, |it| it.purpose);
+        // A brain on Gomocup's template often keeps the name `example`, which the next step dislikes.
+        let uses_template = |it: &&Candidate| it.imports.uses.contains(kinds::GOMOCUP_TEMPLATE);
+        let is_python = |it: &&Candidate| it.language == Some(kinds::Language::Python);
+        if found.iter().all(is_python) && found.iter().any(uses_template) {
+            keep_best(&mut found, |it| it.signs.plays());
+        }
         keep_best(&mut found, |it| Reverse(hints::spare_words(it.path)));
         keep_best(&mut found, |it| it.is_declared && it.signs.reads_input);
         keep_best(&mut found, |it| {

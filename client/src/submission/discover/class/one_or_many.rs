@@ -60,11 +60,14 @@ pub(crate) fn is_one_brain(tree: &FileTree, chooser: &ProgramChooser) -> Result<
     // A brain on Gomocup's template has its own sources beside the template's.
     let is_template = |path: &str| top(path) == path && kinds::is_gomocup_template(path);
     let is_beside = |rival: &String| top(rival) == rival && kinds::is_source(rival);
-    if tree.paths().any(is_template)
-        && top(program) == program
-        && !choice.rivals.iter().any(is_beside)
-    {
-        return Ok(true);
+    if tree.paths().any(is_template) && top(program) == program {
+        let uses_template = chooser
+            .used_by(tree, program)?
+            .iter()
+            .any(|it| is_template(it));
+        if uses_template || !choice.rivals.iter().any(is_beside) {
+            return Ok(true);
+        }
     }
     if has_build_file {
         let is_alone = choice.rivals.iter().all(|it| top(it) == top(program));

@@ -20,6 +20,7 @@ pub(super) const FLAGS: [&str; 5] = [
 ];
 /// Headers that Visual Studio's new projects include, and that may be empty.
 const EMPTY_HEADERS: [&str; 3] = ["sdkddkver.h", "tchar.h", "mmsystem.h"];
+const WINDOWS_ONLY: &str = "#ifdef _WIN32";
 const MODULES: [&str; 7] = [
     "pywintypes",
     "win32api",
@@ -63,6 +64,47 @@ fn is_c(path: &str) -> bool {
     matches!(Language::of(path), Some(Language::C | Language::Cpp))
 }
 
+/// Whether only the template speaks the protocol, and all of it is for Windows alone. Such a project
+/// cannot play here unless that part is compiled.
+fn is_switched_off(sources: &[(&str, String)]) -> bool {
+    let speaks = |text: &str| text.to_lowercase().contains("\"begin\"");
+    let is_off = |(path, text): &(&str, String)| {
+        let rest = text.split_once(WINDOWS_ONLY).map(|(_, rest)| rest);
+        let guarded = rest.map(|rest| rest.lines().take_while(within_branch()));
+        kinds::is_gomocup_template(path) && guarded.into_iter().flatten().any(speaks)
+    };
+    let mut speakers = sources.iter().filter(|(_, text)| speaks(text));
+    speakers.next().is_some_and(is_off) && speakers.next().is_none()
+}
+
+/// Given the lines after an `#if` in turn, says whether each is still in its first branch.
+fn within_branch() -> impl FnMut(&&str) -> bool {
+    let mut depth = 1;
+    move |line| {
+        let directive = line.trim_start().strip_prefix('#').unwrap_or_default();
+        match directive.trim_start() {
+            it if it.starts_with("if") => depth += 1,
+            it if it.starts_with("endif") || it.starts_with("el") && depth == 1 => depth -= 1,
+            _ => {}
+        }
+        depth > 0
+    }
+}
+
+/// Has the template and the brain's functions compiled as on Windows. Defining `_WIN32` instead
+/// would mislead the system's headers.
+fn switch_on(tree: &mut FileTree, files: &mut LocalFiles) -> Result<()> {
+    let before = tree.clone();
+    for (path, text) in texts(&before, files, |it| is_c(it) || kinds::is_c_header(it))? {
+        if text.contains(WINDOWS_ONLY) && text.contains("brain_turn") {
+            let text = text.replace(WINDOWS_ONLY, "#if 1");
+            tree.remove(path);
+            tree.insert(path.to_owned(), files.add(text.as_bytes())?)?;
+        }
+    }
+    Ok(())
+}
+
 /// Whether the template, or a file with `main`, cannot compile without `windows.h`. Any other file
 /// may be a portable project's part for Windows, which its build leaves out.
 pub(super) fn needs_header(tree: &FileTree, files: &LocalFiles) -> Result<bool> {
@@ -73,7 +115,8 @@ pub(super) fn needs_header(tree: &FileTree, files: &LocalFiles) -> Result<bool> 
             && (kinds::is_gomocup_template(path)
                 || source_text::main_in(text) != MainFunction::Absent)
     };
-    Ok(!tree.paths().any(is_own) && texts(tree, files, is_c)?.iter().any(needs))
+    let sources = texts(tree, files, is_c)?;
+    Ok(!tree.paths().any(is_own) && (sources.iter().any(needs) || is_switched_off(&sources)))
 }
 
 /// The lower-case names of the sources of the one Visual Studio project that has `main`. Such a
@@ -110,6 +153,9 @@ pub(super) fn supply(
     if let Some(build) = build.as_mut().filter(|it| !it.contains("mingw"))
         && needs_header(tree, files)?
     {
+        if is_switched_off(&texts(tree, files, is_c)?) {
+            switch_on(tree, files)?;
+        }
         added.extend(headers(tree, files)?);
         *build = format!("export CPATH=\"$PWD/{FOLDER}${{CPATH:+:$CPATH}}\"; {build}");
         let note = "A brain includes windows.h, so it is built with a stand-in for the calls that \

@@ -3,11 +3,14 @@
 matchfarm supplies this file under the name of each such module that a brain imports.
 """
 
+from __future__ import annotations
+
 import os
 import threading
 import time
 import traceback
-from typing import Any, Callable, NoReturn, Tuple
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 INFINITE = -1
 WAIT_OBJECT_0 = 0
@@ -70,15 +73,15 @@ def WaitForSingleObject(event: _Event, milliseconds: int) -> int:
 
 
 def beginthreadex(
-    security: object, stack: int, routine: Callable[..., object], arguments: Tuple[Any, ...], flags: int
-) -> Tuple[_Event, int]:
+    security: object, stack: int, routine: Callable[..., object], arguments: tuple[Any, ...], flags: int
+) -> tuple[_Event, int]:
     """Returns an event that is set when the thread ends, and the thread's ID."""
     ended = _Event(stays_set=True, is_set=False)
 
     def run() -> None:
         try:
             routine(*arguments)
-        except Exception:
+        except Exception:  # noqa: BLE001
             # Otherwise the brain would lose on time, and its author would not be told why.
             traceback.print_exc()
             os._exit(1)
