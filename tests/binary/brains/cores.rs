@@ -15,6 +15,27 @@ fn hog_threads(lab: &Lab) -> Vec<PathBuf> {
     threads.flatten().map(|it| it.path()).collect()
 }
 
+fn have_one_core(threads: &[PathBuf]) -> bool {
+    let mut cores = Vec::from_iter(threads.iter().map(|it| status(it, "Cpus_allowed_list")));
+    cores.dedup();
+    matches!(&cores[..], [one] if one.parse::<u32>().is_ok())
+}
+
+fn niceness(thread: &Path) -> Option<i32> {
+    let stat = fs::read_to_string(thread.join("stat")).ok()?;
+    stat.split(' ').nth(18)?.parse().ok()
+}
+
+/// A referee that asks each of two seats once.
+fn write_referee(lab: &Lab) {
+    lab.script(
+        "referee",
+        "#!/bin/sh\nread -r _; echo seats 2 2; read -r _\n\
+         for seat in 1 2; do echo send $seat hello x; echo ask $seat; read -r _; read -r _; done\n\
+         echo end 1 0; read -r _\n",
+    );
+}
+
 /// Waits until the hog is suspended while another brain is at its [`PAUSE`], checks that it has a
 /// single core, and lets the game go on.
 fn expect_held(lab: &Lab) {
@@ -26,16 +47,7 @@ fn expect_held(lab: &Lab) {
                 .iter()
                 .all(|it| status(it, "State").starts_with('T'))
     });
-    let mut cores = Vec::from_iter(
-        hog_threads(lab)
-            .iter()
-            .map(|it| status(it, "Cpus_allowed_list")),
-    );
-    cores.dedup();
-    assert!(
-        matches!(&cores[..], [one] if one.parse::<u32>().is_ok()),
-        "{cores:?}"
-    );
+    assert!(have_one_core(&hog_threads(lab)));
     fs::write(folder.join("go"), "").unwrap();
 }
 
@@ -61,12 +73,7 @@ fn a_brain_of_a_class_stays_on_its_core_and_is_suspended_off_move() {
 #[test]
 fn a_brain_is_held_in_a_referee_game_too() {
     let lab = Lab::new();
-    lab.script(
-        "referee",
-        "#!/bin/sh\nread -r _; echo seats 2 2; read -r _\n\
-         for seat in 1 2; do echo send $seat hello x; echo ask $seat; read -r _; read -r _; done\n\
-         echo end 1 0; read -r _\n",
-    );
+    write_referee(&lab);
     actor(&lab, "hog");
     lab.line_brain("honest", &format!("{PAUSE}; echo ok"));
     let game = "run --game referee:file=referee --time 60s/move --startup 60s --hold-cores";
@@ -83,6 +90,52 @@ fn a_brain_is_held_in_a_referee_game_too() {
         "{game}"
     );
     assert!(lab.ok("replay 1").contains("hog (seat 1) used "));
+}
+
+#[test]
+fn without_a_sandbox_a_held_brain_is_moved_back_and_gets_a_lower_priority() {
+    let lab = Lab::new();
+    actor(&lab, "hog");
+    let brains = "'./hog brood=4 sleep=60000' builtin:random";
+    let line = format!("{RUN} {ONE_GAME} --hold-cores --sandbox off {brains}");
+    let _run = Process::start(&mut lab.command(line), "");
+    wait_until("its children have broken out and are back", || {
+        let threads = hog_threads(&lab);
+        // Each asks for every core before it takes its own session.
+        let has_session = |it: &&PathBuf| status(it, "NSsid") == status(it, "NSpid");
+        threads.iter().filter(has_session).count() == 5
+            && have_one_core(&threads)
+            && threads.iter().all(|it| niceness(it) >= Some(6))
+    });
+}
+
+#[test]
+fn a_held_brain_that_resumes_itself_gets_the_lowest_priority() {
+    let lab = Lab::new();
+    actor(&lab, "hog");
+    lab.script("honest", script("", PAUSE));
+    let line = format!("{RUN} {ONE_GAME} --hold-cores './hog spin=1 wake=20' ./honest");
+    let mut run = Process::start(&mut lab.command(line), "");
+    let folder = paused_brain(&lab);
+    wait_until("the hog comes last", || {
+        let threads = hog_threads(&lab);
+        !threads.is_empty() && threads.iter().all(|it| niceness(it) == Some(19))
+    });
+    fs::write(folder.join("go"), "").unwrap();
+    run.wait().expect_code(0);
+    expect_no_forfeit(&lab, 1);
+}
+
+#[test]
+fn starting_while_another_seat_is_asked_is_not_thinking_off_move() {
+    let lab = Lab::new();
+    write_referee(&lab);
+    actor(&lab, "a");
+    actor(&lab, "b");
+    let game = "run --game referee:file=referee --time 60s/move --startup 60s";
+    let output = lab.run(format!("{game} {ONE_GAME} './a warm=1600' './b warm=1200'"));
+    expect_no_forfeit(&lab, 1);
+    assert!(!output.stderr.contains("more CPU time"), "{output}");
 }
 
 #[test]
@@ -147,6 +200,9 @@ fn a_brain_that_is_late_while_it_computes_is_not_told_to_flush() {
         "{RUN} {ONE_GAME} --time 50ms/move './bot burn=60000' builtin:random"
     ));
     expect_forfeit(&lab, "time", "it was still computing");
+    let report = lab.run("check --game tictactoe --time 50ms/move './bot burn=60000'");
+    let report = report.expect_stdout("make it think for less long");
+    assert!(!report.stdout.contains("flush"), "{report}");
 }
 
 #[test]
@@ -170,4 +226,10 @@ fn each_game_has_its_own_cpu_time_and_memory() {
     }
     assert_eq!(games[0]["seats"][1]["cpu_ms"], Value::Null);
     assert!(lab.ok("replay 1").contains(" of CPU time and "));
+
+    let other = Lab::new();
+    let export = lab.ok("export --format jsonl");
+    other.run_with_input("import -", &export).expect_code(0);
+    let imported = other.json("games");
+    assert!(items(&imported).iter().any(|it| it["seats"][0] == *first));
 }

@@ -19,6 +19,9 @@ const GUESS: Duration = Duration::from_secs(3);
 pub(super) const FLUSH: &str = "end each answer with a newline and flush it: print(…, flush=True) in Python, \
                      fflush(stdout) in C, std::endl in C++, System.out.flush() in Java";
 
+pub(super) const THINK_LESS: &str = "make it think for less long, for example by searching less \
+                                     deep, and look for a loop that never ends";
+
 pub(super) struct BrainFault {
     pub reason: Reason,
     pub message: String,
@@ -65,6 +68,10 @@ impl BrainFault {
             Reason::Protocol if self.in_set_up => format!(
                 "{compare}; an answer may also decline the game, its size or rule, or an option"
             ),
+            Reason::Time if self.message.contains(protocols::STILL_COMPUTING) => match self.in_set_up {
+                true => slow.to_owned(),
+                false => THINK_LESS.to_owned(),
+            },
             Reason::Time if is_unflushed => format!("{FLUSH}. If it does that already, {slow}"),
             Reason::Time => slow.to_owned(),
             Reason::IllegalMove => "write moves as the protocol does (`matchfarm rules GAME` shows \

@@ -348,9 +348,11 @@ impl State {
         let (by_machine, by_opponents) = self.measure_delays(wait, is_waiting);
         let waited = wait.seen - wait.start;
         let is_much = |delay: Duration| delay > NOISE.max(waited / 10);
+        // Looking for a hog reads every other brain's threads, which is too slow for each move.
+        let may_be_hog = is_much(by_machine) || is_waiting && by_machine > NOISE;
         wait.has_met_hog = wait.has_met_hog
             || is_much(by_opponents)
-            || by_machine > NOISE && os::is_any_hogging(&self.trees.own);
+            || may_be_hog && os::is_any_hogging(&self.trees.own);
         let (by_machine, taken) = match wait.has_met_hog {
             // It was probably starved before anything was measured, too.
             true if is_much(by_opponents + by_machine) => (

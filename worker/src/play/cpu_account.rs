@@ -1,6 +1,6 @@
 //! One seat's use of the processor: its cores, its suspension off move, and what it used in a game.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use matchfarm_core::brains::brain::Brain;
 use matchfarm_core::referee::details::Usage;
@@ -24,6 +24,9 @@ pub(super) struct CpuAccount {
     /// Another brain thought for long when this one was last off move.
     was_interrupted: bool,
     usage: Option<Usage>,
+    game_began: Instant,
+    /// For how long in this game its process was starting, while other seats may have been asked.
+    starting: Duration,
     has_hogged: bool,
     has_run_off_move: bool,
 }
@@ -43,6 +46,8 @@ impl CpuAccount {
             is_off_move: false,
             was_interrupted: false,
             usage: None,
+            game_began: Instant::now(),
+            starting: Duration::ZERO,
             has_hogged: false,
             has_run_off_move: false,
         }
@@ -98,7 +103,12 @@ impl CpuAccount {
     }
 
     pub(super) fn begin_game(&mut self) {
-        self.usage = None;
+        (self.usage, self.game_began, self.starting) = (None, Instant::now(), Duration::ZERO);
+    }
+
+    /// Call it at a process's first answer, if its start was not waited for.
+    pub(super) fn note_started(&mut self) {
+        self.starting = self.game_began.elapsed();
     }
 
     /// Adds to this game what `process` has used since it was last counted.
@@ -111,7 +121,7 @@ impl CpuAccount {
         usage.cpu += more.cpu;
         usage.peak_memory = usage.peak_memory.max(more.peak_memory);
         self.has_hogged |= process.tree.has_hogged();
-        let entitled = stopwatch.on_move().saturating_mul(self.threads as u32);
+        let entitled = (stopwatch.on_move() + self.starting).saturating_mul(self.threads as u32);
         let is_free = self.held_to.is_empty() && !self.ponders;
         self.has_run_off_move |=
             is_free && usage.cpu > entitled + entitled / 2 + OFF_MOVE_ALLOWANCE;
@@ -124,15 +134,15 @@ impl CpuAccount {
 
     /// A warning if it has used more than it declared. It has no figure, so that it is stored once.
     pub(super) fn notice(&self) -> Option<String> {
-        let declared = format!("more cores than it declared (threads = {})", self.threads);
+        let declared = || format!("more cores than it declared (threads = {})", self.threads);
         Some(match (self.has_hogged, self.held_to.is_empty()) {
             (true, false) => format!(
-                "it tries to use {declared}; it is held to those, so its extra threads or processes \
-                 only slow it"
+                "it tries to use {}; it is held to those, so its extra threads or processes only \
+                 slow it", declared()
             ),
             (true, true) => format!(
-                "it uses {declared}, which slows other brains; raise threads, or set hold_cores, \
-                 which classes and leagues have by default"
+                "it uses {}, which slows other brains; raise threads, or set hold_cores, which \
+                 classes and leagues have by default", declared()
             ),
             (false, _) if self.has_run_off_move => {
                 "it uses far more CPU time than its moves take, as when it thinks on its opponent's \

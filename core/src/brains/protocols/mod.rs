@@ -29,3 +29,7 @@ pub use self::referee_side::{
     CodinGameOptions, CodinGameReferee, GreetingError, ProgramReferee, RefereeLines, WiredReferee,
 };
 pub use self::syntax::excerpt_within;
+
+/// The end of the cause for a brain that had written nothing by its deadline, and was running.
+#[doc(hidden)]
+pub const STILL_COMPUTING: &str = "; it was still computing";

@@ -8,6 +8,7 @@
  *   thread=1  ...a new thread for each step    child=1   ...a new process for each step
  *   pool=N    ...N processes that take turns   unwaited=1  has the kernel discard ended children
  *   brood=N   keeps N children spinning, each of which asks for every core and its own session
+ *   warm=MS   computes as it starts            wake=MS   has timers resume it this often
  *
  * Whatever happens, it is gone after five minutes. */
 #define _GNU_SOURCE
@@ -44,7 +45,7 @@ static void break_out(void) {
     cpu_set_t every_core;
     memset(&every_core, 0xff, sizeof every_core);
     alarm(LIFE);
-    if (sched_setaffinity(0, sizeof every_core, &every_core) || setsid() < 0) _exit(1);
+    if (sched_setaffinity(0, sizeof every_core, &every_core) || setsid() != getpid()) _exit(1);
     spin(NULL);
 }
 
@@ -58,6 +59,20 @@ static long cpu_us(void) {
     struct timespec time;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
     return time.tv_sec * 1000000 + time.tv_nsec / 1000;
+}
+
+static void on_waking(int number) { (void)number; }
+
+/* A timer is not set again if its signal is ignored, or is pending when the process is stopped. So
+ * there is a handler, and a timer for each step of a second. */
+static void keep_waking(long ms) {
+    struct sigevent event = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGCONT};
+    signal(SIGCONT, on_waking);
+    for (long first = ms; first < 1000; first += ms) {
+        timer_t timer;
+        if (timer_create(CLOCK_MONOTONIC, &event, &timer)) exit(1);
+        timer_settime(timer, 0, &(struct itimerspec){{1, 0}, {0, first * 1000000}}, NULL);
+    }
 }
 
 static long steps(void) { return setting("steps") ? setting("steps") : 1; }
@@ -130,6 +145,8 @@ int main(int count, char **words) {
     if (setting("map") && mmap(NULL, setting("map") << 20, PROT_NONE, reserve, -1, 0) == MAP_FAILED)
         return 1;
     eat(setting("fat"));
+    while (cpu_us() < setting("warm") * 1000) {}
+    if (setting("wake")) keep_waking(setting("wake"));
     for (long child = 0; child < setting("fork"); child++)
         if (!fork()) return sleep(LIFE);
     for (long child = 0; child < setting("brood"); child++)

@@ -7,7 +7,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use matchfarm_core::brains::brain::{Brain, Source};
-use matchfarm_core::brains::protocols::NO_LINE_END;
+use matchfarm_core::brains::protocols::{NO_LINE_END, STILL_COMPUTING};
 use matchfarm_core::referee::Void;
 use matchfarm_core::referee::played::Reason;
 use matchfarm_core::referee::program::protocol::Referee;
@@ -15,7 +15,7 @@ use matchfarm_core::referee::program::{Fault, Observer, test_game_seed};
 use matchfarm_core::rules::capabilities::RefereeSpec;
 
 use super::seats::{Plan, Seen, TestGame, TestSeats};
-use crate::check::advice::FLUSH;
+use crate::check::advice::{FLUSH, THINK_LESS};
 use crate::check::report::{Report, Status, Step};
 use crate::check::subject::{ATTEMPTS, SEED, Subject};
 use crate::check::time_use::TimeUse;
@@ -226,6 +226,7 @@ fn advice(fault: &Fault, seen: &Seen, was_reused: bool, has_answered: bool) -> O
     let slow = "answer within the time limit, or raise time or margin";
     let advice = match fault.reason {
         Reason::NoStart => return None,
+        Reason::Time if fault.message.contains(STILL_COMPUTING) => THINK_LESS.to_owned(),
         Reason::Time if has_answered && !last_line.ends_with(NO_LINE_END) => format!(
             "{slow}. If it is not slow, make it write a whole answer to every ask, and read only \
              as many lines as it is sent, marked >"

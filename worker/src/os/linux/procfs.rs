@@ -116,7 +116,7 @@ pub(crate) fn runnable_threads(processes: &[u32]) -> impl Iterator<Item = Stat> 
 }
 
 /// Whether a thread is one in which Java or .NET compiles code or collects garbage.
-pub(crate) fn is_runtimes(thread: &Stat) -> bool {
+pub(crate) fn is_runtime_thread(thread: &Stat) -> bool {
     const NAMES: [&str; 5] = [
         "C1 Compiler",
         "C2 Compiler",

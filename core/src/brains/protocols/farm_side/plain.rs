@@ -7,6 +7,7 @@ use std::time::Duration;
 use super::channel::transcript::{HEARD, SENT, Transcript};
 use super::failures::protocol_error;
 use crate::brains::brain::LineEnding;
+use crate::brains::protocols::STILL_COMPUTING;
 use crate::brains::protocols::syntax::{Framer, excerpt};
 use crate::input::units::size_text;
 use crate::limits::{MAX_ANSWER_BYTES, MAX_ANSWER_LINES, MAX_LINE, MAX_QUEUED};
@@ -175,7 +176,7 @@ impl PlainChannel {
             }
             None if !self.unsent().is_empty() => "; it did not read all its input".to_owned(),
             None if self.has_answered => String::new(),
-            None if self.is_computing => "; it was still computing".to_owned(),
+            None if self.is_computing => STILL_COMPUTING.to_owned(),
             None => "; it wrote nothing, or did not flush it".to_owned(),
         };
         // No answer is that long, so the brain is not just slow.

@@ -21,9 +21,36 @@ pub(super) fn forget(supervisor: u32) {
 pub(crate) fn is_any_hogging(except: &super::TreeHandle) -> bool {
     let mut declared = locked(&DECLARED).clone();
     declared.retain(|&supervisor, _| Some(supervisor) != except.supervisor());
-    declared.into_iter().any(|(supervisor, threads)| {
-        let processes = procfs::descendants(supervisor);
-        let mut busy = procfs::runnable_threads(&processes).filter(|it| !procfs::is_runtimes(it));
-        busy.nth(threads).is_some()
-    })
+    (declared.into_iter()).any(|(supervisor, threads)| is_hogging(supervisor, threads))
+}
+
+/// A thread that has hardly ever run does not count. It may only have been woken by a suspension.
+fn is_hogging(supervisor: u32, declared: usize) -> bool {
+    let processes = procfs::descendants(supervisor);
+    let own = procfs::runnable_threads(&processes).filter(|it| !procfs::is_runtime_thread(it));
+    let mut busy = own.filter(|it| it.utime + it.stime > 0);
+    busy.nth(declared).is_some()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::process::{Command, Stdio};
+    use std::time::{Duration, Instant};
+
+    use super::*;
+
+    #[test]
+    fn a_hog_has_more_busy_processes_than_it_declared() {
+        let script = "spin() { while :; do :; done; }; spin & one=$!; spin & two=$!; \
+                      sleep 600 & read -r line; kill $one $two $!";
+        let mut shell = Command::new("/bin/sh");
+        let shell = shell.args(["-c", script]).stdin(Stdio::piped());
+        let (mut shell, began) = (shell.spawn().unwrap(), Instant::now());
+        while !is_hogging(shell.id(), 1) {
+            assert!(began.elapsed() < Duration::from_secs(60), "it was not seen");
+        }
+        assert!(!is_hogging(shell.id(), 2));
+        // Waiting closes the shell's input.
+        shell.wait().unwrap();
+    }
 }

@@ -8,14 +8,17 @@ use super::ProcessTree;
 use crate::os::linux::clocks::process_cpu;
 use crate::os::linux::supervisor::messages::{FromSupervisor, Reading, ToSupervisor};
 
-/// Asking the supervisor takes as long as a very quick game. So for this long after an answer, only
-/// the clocks of the processes that it named are read.
-const READING_LIFE: Duration = Duration::from_millis(20);
+/// Asking the supervisor takes as long as a very quick game. So after a game that is shorter than
+/// this, only the clocks of the processes that it last named are read.
+const QUICK_GAME: Duration = Duration::from_millis(20);
+/// Among such games, it is asked this often.
+const READING_LIFE: Duration = Duration::from_millis(250);
 
 #[derive(Default)]
 pub(super) struct UsageLog {
     reading: Reading,
     read_at: Option<Instant>,
+    taken_at: Option<Instant>,
     /// The processor time that has been counted towards games.
     counted: Duration,
 }
@@ -23,7 +26,9 @@ pub(super) struct UsageLog {
 impl ProcessTree {
     /// What it has used since the last call. `None` if the supervisor cannot be reached.
     pub(crate) fn take_usage(&mut self) -> Option<Usage> {
-        let is_fresh = (self.usage.read_at).is_some_and(|it| it.elapsed() < READING_LIFE);
+        let now = Instant::now();
+        let was_quick = (self.usage.taken_at.replace(now)).is_some_and(|it| now - it < QUICK_GAME);
+        let is_fresh = was_quick && (self.usage.read_at).is_some_and(|it| now - it < READING_LIFE);
         let (cpu, peak_memory) = if is_fresh && self.termination.is_none() {
             let reading = &self.usage.reading;
             let since = |&(process, then)| Some(process_cpu(process)?.saturating_sub(then));
@@ -33,7 +38,7 @@ impl ProcessTree {
             let Ok(FromSupervisor::Reading(reading)) = self.request(ToSupervisor::Read) else {
                 return None;
             };
-            (self.usage.reading, self.usage.read_at) = (reading, Some(Instant::now()));
+            (self.usage.reading, self.usage.read_at) = (reading, Some(now));
             (self.usage.reading.cpu, self.usage.reading.peak_memory)
         };
         let cpu = cpu.saturating_sub(self.usage.counted);

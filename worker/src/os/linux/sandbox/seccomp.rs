@@ -63,10 +63,6 @@ const SETTINGS: &[libc::c_long] = &[
     libc::SYS_ioprio_set,
 ];
 
-/// For a brain that is held to its cores, these succeed and do nothing, since some engines exit if
-/// they fail. Linux shares a core evenly between sessions, so each new one would add to its share.
-const IGNORED_IF_HELD: [libc::c_long; 2] = [libc::SYS_sched_setaffinity, libc::SYS_setsid];
-
 const SOCKET_TYPE_MASK: i32 = 0xf;
 
 /// A test of the argument at an index.
@@ -285,7 +281,8 @@ pub(crate) fn enforce(
     let denial = libc::SECCOMP_RET_ERRNO | libc::EPERM.cast_unsigned();
     seccompiler::apply_filter(&compile(rules.denied, denial)?).map_err(io::Error::other)?;
     if needs.is_held {
-        let ignored = Calls(IGNORED_IF_HELD.map(|call| (call, Vec::new())).into());
+        // The call succeeds and does nothing, since some engines exit if it fails.
+        let ignored = Calls([(libc::SYS_sched_setaffinity, Vec::new())].into());
         let filter = compile(ignored, libc::SECCOMP_RET_ERRNO)?;
         seccompiler::apply_filter(&filter).map_err(io::Error::other)?;
     }

@@ -1,13 +1,14 @@
 //! Counts a tree's processor time and its busy threads, and keeps a held tree to its share.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::time::{Duration, Instant};
 
 use procfs_core::process::Stat;
 use rustix::process::{Pid, setpriority_process};
-use rustix::thread::sched_setaffinity;
+use rustix::thread::{sched_getaffinity, sched_setaffinity};
 
+use super::busy_threads::BusyThreads;
 use super::messages::Reading;
 use crate::os::launch::CoreShare;
 use crate::os::linux::clocks::{children_cpu, own_children_cpu, process_cpu};
@@ -15,12 +16,8 @@ use crate::os::linux::{machine, procfs};
 
 /// Reading a thread's state is slow, and this many already show that there are too many.
 const MOST_COUNTED: usize = 128;
-/// So many busy threads beyond the declared ones are no coincidence, even in a single sample.
-const CLEAR_EXCESS: usize = 6;
-/// A tree is called a hog only once its extra threads have wanted this much time in all.
-const LEAST_EXCESS_TIME: Duration = Duration::from_millis(250);
-/// A runtime's own threads come and go, so this many extra ones do not lower a tree's priority.
-const SPARE_THREADS: usize = 2;
+/// Resuming a process wakes all its threads, so for this long even idle ones may be runnable.
+const WAKING: Duration = Duration::from_millis(20);
 /// What a tree may use while it is suspended, since a thread stops only after its system call.
 const FROZEN_ALLOWANCE: Duration = Duration::from_millis(50);
 /// Each step of niceness divides a thread's weight in the scheduler by this.
@@ -32,15 +29,12 @@ pub(super) struct CpuMeter {
     total: Duration,
     processes: Vec<(u32, Duration)>,
     sampled: Instant,
-    was_runnable: HashSet<i32>,
-    /// For how long the tree has computed, and for how long with too many threads.
-    busy: Duration,
-    crowded: Duration,
-    /// The time that its extra threads have wanted.
-    excess: Duration,
+    thawed: Option<Instant>,
+    busy_threads: BusyThreads,
     /// The total when it was first sampled in its present suspension.
     frozen_at: Option<Duration>,
     niceness: i32,
+    lowered_sessions: HashSet<i32>,
 }
 
 fn each_thread(action: impl Fn(Pid)) {
@@ -51,19 +45,24 @@ fn each_thread(action: impl Fn(Pid)) {
         .for_each(action);
 }
 
+/// Where Linux schedules by session, only a session's niceness counts against other programs. An
+/// ordinary user can set that only ten times a second.
+fn set_session_niceness(member: i32, niceness: i32) -> bool {
+    fs::write(format!("/proc/{member}/autogroup"), niceness.to_string()).is_ok()
+}
+
 impl CpuMeter {
     pub(super) fn new(share: CoreShare) -> Self {
         Self {
+            busy_threads: BusyThreads::new(share.threads),
             share,
             total: Duration::ZERO,
             processes: Vec::new(),
             sampled: Instant::now(),
-            was_runnable: HashSet::new(),
-            busy: Duration::ZERO,
-            crowded: Duration::ZERO,
-            excess: Duration::ZERO,
+            thawed: None,
             frozen_at: None,
             niceness: 0,
+            lowered_sessions: HashSet::new(),
         }
     }
 
@@ -71,7 +70,7 @@ impl CpuMeter {
         Reading {
             cpu: self.total,
             processes: self.processes.clone(),
-            has_hogged: self.excess >= LEAST_EXCESS_TIME && 2 * self.crowded > self.busy,
+            has_hogged: self.busy_threads.has_hogged(),
             ..Reading::default()
         }
     }
@@ -82,7 +81,7 @@ impl CpuMeter {
     }
 
     pub(super) fn note_thaw(&mut self) {
-        self.frozen_at = None;
+        (self.frozen_at, self.thawed) = (None, Some(Instant::now()));
     }
 
     /// `processes` are all that the tree has now.
@@ -105,12 +104,16 @@ impl CpuMeter {
             if self.total > frozen_at + FROZEN_ALLOWANCE && self.is_held() {
                 self.put_last(processes);
             }
-        } else if used > gap / 50 {
-            self.busy += gap;
-            if self.share.threads > 0 && threads > self.share.threads {
-                let runnable = procfs::runnable_threads(processes).take(MOST_COUNTED);
-                let runnable = Vec::from_iter(runnable);
-                self.count(&runnable, gap);
+        } else if used > gap / 50 && self.thawed.is_none_or(|it| it.elapsed() > WAKING) {
+            let runnable = match (1..threads).contains(&self.share.threads) {
+                true => Vec::from_iter(procfs::runnable_threads(processes).take(MOST_COUNTED)),
+                false => Vec::new(),
+            };
+            let own = runnable.iter().filter(|it| !procfs::is_runtime_thread(it));
+            let own = HashSet::from_iter(own.map(|thread| thread.pid));
+            let of_runtime = runnable.len() - own.len();
+            self.busy_threads.add(own, of_runtime, gap);
+            if self.is_held() {
                 self.hold(&runnable);
             }
         }
@@ -120,36 +123,34 @@ impl CpuMeter {
         !self.share.held_to.is_empty()
     }
 
-    /// On a busy machine, threads that only pass on a message are often found waiting for a core.
-    /// So a few extra threads count only if they were runnable in the last sample too.
-    fn count(&mut self, runnable: &[Stat], gap: Duration) {
-        let own = runnable.iter().filter(|it| !procfs::is_runtimes(it));
-        let now = HashSet::from_iter(own.map(|thread| thread.pid));
-        let busy = match now.len() >= self.share.threads + CLEAR_EXCESS {
-            true => now.len(),
-            false => now.intersection(&self.was_runnable).count(),
-        };
-        self.was_runnable = now;
-        if busy > self.share.threads {
-            self.crowded += gap;
-            self.excess += gap * (busy - self.share.threads) as u32;
+    fn hold(&mut self, runnable: &[Stat]) {
+        // Without seccomp, a thread can choose other cores.
+        let cores = machine::core_set(&self.share.held_to);
+        let mut threads = runnable.iter().filter_map(|it| Pid::from_raw(it.pid));
+        if threads.any(|thread| sched_getaffinity(Some(thread)).is_ok_and(|it| it != cores)) {
+            self.restrict();
+        }
+        if !self.busy_threads.is_heavy() {
+            return;
+        }
+        self.lower_priority(self.fair_niceness(runnable.len()));
+        let sessions = HashMap::<_, _>::from_iter(runnable.iter().map(|it| (it.session, it.pid)));
+        if self.busy_threads.are_too_many(sessions.len()) {
+            let niceness = self.fair_niceness(sessions.len());
+            for (session, member) in sessions {
+                if !self.lowered_sessions.contains(&session)
+                    && set_session_niceness(member, niceness)
+                {
+                    self.lowered_sessions.insert(session);
+                }
+            }
         }
     }
 
-    fn hold(&mut self, runnable: &[Stat]) {
-        if !self.is_held() {
-            return;
-        }
-        // Without seccomp, a thread can choose other cores.
-        let mut cores = runnable.iter().filter_map(|thread| thread.processor);
-        if cores.any(|core| !self.share.held_to.contains(&(core as usize))) {
-            self.restrict();
-        }
-        // If it has to share a core, its threads together then weigh as much as the declared ones.
-        if runnable.len() > self.share.threads + SPARE_THREADS {
-            let ratio = runnable.len() as f64 / self.share.threads as f64;
-            self.lower_priority(ratio.log(WEIGHT_STEP).round() as i32);
-        }
+    /// The niceness at which `count` threads or sessions together weigh as much as the declared ones.
+    fn fair_niceness(&self, count: usize) -> i32 {
+        let ratio = count as f64 / self.share.threads as f64;
+        NICEST.min(ratio.log(WEIGHT_STEP).round() as i32)
     }
 
     fn restrict(&self) {
@@ -160,19 +161,17 @@ impl CpuMeter {
 
     /// This lasts, since only root can raise a priority again.
     fn lower_priority(&mut self, niceness: i32) {
-        let niceness = niceness.min(NICEST);
         if niceness > self.niceness {
             self.niceness = niceness;
             each_thread(|thread| _ = setpriority_process(Some(thread), niceness));
         }
     }
 
-    /// For a tree that keeps resuming itself, which a timer that sends SIGCONT can do. Where Linux
-    /// schedules by session, only the session's niceness counts against other programs.
+    /// For a tree that keeps resuming itself, which a timer that sends SIGCONT can do.
     fn put_last(&mut self, processes: &[u32]) {
         self.lower_priority(NICEST);
         if let Some(process) = processes.first() {
-            let _ = fs::write(format!("/proc/{process}/autogroup"), NICEST.to_string());
+            set_session_niceness(process.cast_signed(), NICEST);
         }
     }
 }

@@ -6,6 +6,7 @@
 //! however the worker ends, and the supervisor then ends the brain. It also keeps reading the
 //! brain's standard error, so that the brain never blocks on writing to it.
 
+mod busy_threads;
 mod cpu_meter;
 mod descendants;
 mod log_buffer;

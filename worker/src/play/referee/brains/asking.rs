@@ -268,7 +268,10 @@ impl<'a> Wait<'a> {
             self.seat.process().map_or(Ok(()), Process::meter)?;
         }
         let reply = outcome?;
-        self.seat.is_new &= !self.wants_answer();
+        if self.seat.is_new && self.wants_answer() {
+            self.seat.is_new = false;
+            self.seat.cpu.note_started();
+        }
         self.seat.has_unanswered_lines = !self.wants_answer();
         self.seat.set_frozen(true)?;
         Ok(reply)

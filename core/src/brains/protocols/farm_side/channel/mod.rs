@@ -14,6 +14,7 @@ pub(super) use self::detection::Signature;
 use self::transcript::{HEARD, SENT, Transcript};
 use self::warning_log::WarningLog;
 use crate::brains::brain::LineEnding;
+use crate::brains::protocols::STILL_COMPUTING;
 use crate::brains::protocols::syntax::{Framer, excerpt};
 use crate::brains::wire::{Wire, WireError};
 use crate::input::units::duration_text;
@@ -412,9 +413,7 @@ impl<'a> Channel<'a> {
             }
             Some(line) => (Reason::Protocol, format!("; its last line was \"{line}\"")),
             None if spoke => (Reason::Time, String::new()),
-            None if self.wire.is_computing() => {
-                (Reason::Time, "; it was still computing".to_owned())
-            }
+            None if self.wire.is_computing() => (Reason::Time, STILL_COMPUTING.to_owned()),
             None => (
                 Reason::Time,
                 "; it wrote nothing, or did not flush it".to_owned(),
