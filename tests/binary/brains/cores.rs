@@ -84,7 +84,7 @@ fn a_brain_is_held_in_a_referee_game_too() {
     expect_no_forfeit(&lab, 1);
     let game = &games(&lab)[0];
     assert!(
-        items(&game["seats"])
+        items(&game["usage"])
             .iter()
             .all(|it| it["cpu_ms"].as_f64() > Some(0.0)),
         "{game}"
@@ -214,7 +214,7 @@ fn each_game_has_its_own_cpu_time_and_memory() {
     ));
     let games = games(&lab);
     // It burns only in its first game, and changes seats for the second.
-    let [first, second] = [0, 1].map(|game| &games[game]["seats"][game]);
+    let [first, second] = [0, 1].map(|game| &games[game]["usage"][game]);
     assert!(first["cpu_ms"].as_f64() >= Some(180.0), "{first}");
     assert!(
         second["cpu_ms"].as_f64().is_some_and(|ms| ms < 100.0),
@@ -224,12 +224,12 @@ fn each_game_has_its_own_cpu_time_and_memory() {
         let bytes = seat["peak_memory_bytes"].as_u64().unwrap();
         assert!((30 << 20..80 << 20).contains(&bytes), "{seat}");
     }
-    assert_eq!(games[0]["seats"][1]["cpu_ms"], Value::Null);
+    assert_eq!(games[0]["usage"][1]["cpu_ms"], Value::Null);
     assert!(lab.ok("replay 1").contains(" of CPU time and "));
 
     let other = Lab::new();
     let export = lab.ok("export --format jsonl");
     other.run_with_input("import -", &export).expect_code(0);
     let imported = other.json("games");
-    assert!(items(&imported).iter().any(|it| it["seats"][0] == *first));
+    assert!(items(&imported).iter().any(|it| it["usage"][0] == *first));
 }

@@ -93,7 +93,7 @@ fn a_board_game_has_seats_too() {
         best["points"].as_f64().map(|it| it / 2.0)
     );
     let game = lab.json("games --result first")[0].clone();
-    let seat = |side: &str, score, rank| json!({"brain": game[side], "score": score, "rank": rank, "forfeit": null, "cpu_ms": null, "peak_memory_bytes": null});
+    let seat = |side: &str, score, rank| json!({"brain": game[side], "score": score, "rank": rank, "forfeit": null});
     assert_eq!(
         game["seats"],
         json!([seat("first", 1.0, 1), seat("second", 0.0, 2)])
@@ -127,6 +127,7 @@ fn an_export_is_imported_whole_and_only_once() {
             "frames",
             "reason",
             "finished_at",
+            "usage",
         ];
         let game = |game: &Value| json!(keys.map(|key| &game[key])).to_string();
         let mut games = Vec::from_iter(items(games).iter().map(game));

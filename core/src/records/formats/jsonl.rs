@@ -3,7 +3,7 @@
 use serde_json::{Map, Value, json};
 
 use super::json_fields::Fields;
-use super::seat_lines::{self, milliseconds, seat_json};
+use super::seat_lines::{self, milliseconds, seat_json, usage_json};
 use crate::input::suggest::hint;
 use crate::input::units::from_seconds;
 use crate::records::error::ReadError;
@@ -24,8 +24,7 @@ pub(crate) fn write(archived: &Archived, details: &GameDetails) -> Value {
         brains.reverse();
     }
     let seats = brains.into_iter().zip(played.outcome().seats);
-    let mut usage = details.usage.iter();
-    let seats = seats.map(|(brain, seat)| seat_json(brain, &seat, usage.next()));
+    let seats = seats.map(|(brain, seat)| seat_json(brain, &seat));
     let evaluations = played.evaluations.iter().map(|entry| {
         entry.map(|Evaluation { score, depth }| match score {
             Score::Centi(centi) => json!({"centi": centi, "depth": depth}),
@@ -61,6 +60,7 @@ pub(crate) fn write(archived: &Archived, details: &GameDetails) -> Value {
         "searches": Value::from_iter(details.searches.iter().map(search_json)),
         "scale_factor": details.scale_factor,
         "pondering": pondering,
+        "usage": usage_json(&details.usage, Side::BOTH.len()),
     })
 }
 

@@ -22,16 +22,19 @@ pub(super) fn milliseconds(time: Duration) -> f64 {
 }
 
 /// An item of `seats`, with the fields that every game has.
-pub(super) fn seat_json(brain: &str, seat: &SeatOutcome, usage: Option<&Option<Usage>>) -> Value {
-    let usage = usage.copied().flatten();
-    json!({
-        "brain": brain,
-        "score": seat.score,
-        "rank": seat.rank,
-        "forfeit": seat.forfeit,
-        "cpu_ms": usage.map(|it| milliseconds(it.cpu)),
-        "peak_memory_bytes": usage.map(|it| it.peak_memory),
-    })
+pub(super) fn seat_json(brain: &str, seat: &SeatOutcome) -> Value {
+    json!({"brain": brain, "score": seat.score, "rank": seat.rank, "forfeit": seat.forfeit})
+}
+
+/// The list `usage`. It is apart from `seats`, which is the same each time that a game is played.
+pub(super) fn usage_json(usage: &[Option<Usage>], seats: usize) -> Value {
+    Value::from_iter((0..seats).map(|seat| {
+        let usage = usage.get(seat).copied().flatten();
+        json!({
+            "cpu_ms": usage.map(|it| milliseconds(it.cpu)),
+            "peak_memory_bytes": usage.map(|it| it.peak_memory),
+        })
+    }))
 }
 
 pub(crate) fn write(archived: &ArchivedRefereeGame) -> Value {
@@ -43,9 +46,8 @@ pub(crate) fn write(archived: &ArchivedRefereeGame) -> Value {
     let is_move = |it: &&Answer| has_moves && it.fault.is_none() && !it.lines.is_empty();
     let moves = || played.answers.iter().filter(is_move);
     let fared = outcome.seats.iter().zip(played.seats.iter());
-    let mut usage = archived.usage.iter();
     let seats = brains.iter().zip(fared).map(|(brain, (outcome, record))| {
-        let mut seat = seat_json(brain, outcome, usage.next());
+        let mut seat = seat_json(brain, outcome);
         seat["team"] = json!(record.team.map(|team| team + 1));
         seat["stats"] = json!(record.stats);
         seat
@@ -91,6 +93,7 @@ pub(crate) fn write(archived: &ArchivedRefereeGame) -> Value {
         "withheld": archived.is_withheld,
         "answers": Value::from_iter(answers),
         "frames": Value::from_iter(frames),
+        "usage": usage_json(&archived.usage, brains.len()),
     })
 }
 
@@ -161,7 +164,7 @@ pub(crate) fn usage(game: Fields) -> Vec<Option<Usage>> {
             peak_memory: seat["peak_memory_bytes"].as_u64()?,
         })
     };
-    let seats = game.get("seats").and_then(Value::as_array);
+    let seats = game.get("usage").and_then(Value::as_array);
     let usage = Vec::from_iter(seats.into_iter().flatten().map(of_seat));
     match usage.iter().any(Option::is_some) {
         true => usage,

@@ -154,9 +154,10 @@ fn a_json_line_has_the_promised_fields_first() {
         r#""moves":["b2"],"times_ms":[0.612],"winner":null,"reason":"no-start","worker":"lab1","#,
         r#""tournament":"cup","round":"2.1.5.2","opening_plies":0,"evaluations":[],"#,
         r#""swapped":false,"finished_at":"2024-03-09T00:00:00Z","seats":["#,
-        r#"{"brain":"alpha","score":0.0,"rank":1,"forfeit":"no-start","cpu_ms":null,"peak_memory_bytes":null},"#,
-        r#"{"brain":"beta","score":0.0,"rank":1,"forfeit":"no-start","cpu_ms":null,"peak_memory_bytes":null}],"#,
-        r#""ending":null,"searches":[],"scale_factor":null,"pondering":null}"#,
+        r#"{"brain":"alpha","score":0.0,"rank":1,"forfeit":"no-start"},"#,
+        r#"{"brain":"beta","score":0.0,"rank":1,"forfeit":"no-start"}],"#,
+        r#""ending":null,"searches":[],"scale_factor":null,"pondering":null,"usage":["#,
+        r#"{"cpu_ms":null,"peak_memory_bytes":null},{"cpu_ms":null,"peak_memory_bytes":null}]}"#,
         "\n"
     );
     assert_eq!(Format::Jsonl.write(&game).unwrap(), expected);
