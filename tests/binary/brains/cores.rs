@@ -180,6 +180,25 @@ fn what_an_opponent_takes_neither_forfeits_nor_voids_a_game() {
 }
 
 #[test]
+#[ignore = "needs a kernel that keeps /proc/PID/schedstat"]
+fn nor_does_what_a_brain_in_another_slot_takes() {
+    let lab = Lab::new();
+    actor(&lab, "hog");
+    actor(&lab, "honest");
+    let _coordinator = lab.coordinator();
+    let _worker = start_on(sched_getcpu(), lab.command("worker --slots 2"));
+    let hog = "'./hog brood=8 sleep=60000' builtin:random";
+    lab.ok(format!("{RUN} --detach --games 1 {hog}"));
+    wait_until("the hog runs", || hog_threads(&lab).len() == 9);
+    let game = "run --game tictactoe --games 1 --time 0.3s/move --startup 60s";
+    let output = lab.run(format!("{game} './honest burn=150' builtin:random"));
+    let output = output.expect_code(0);
+    assert!(!output.stderr.contains("was late"), "{output}");
+    let played = lab.json("games 2");
+    assert_eq!(played[0]["reason"], "rules", "{played}");
+}
+
+#[test]
 fn check_warns_of_more_busy_threads_than_were_declared() {
     let lab = Lab::new();
     actor(&lab, "bot");
