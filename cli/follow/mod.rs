@@ -34,6 +34,20 @@ use crate::{Global, exit, folders};
 
 const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
 
+/// Has `start` queue a tournament with a running coordinator, and says how to follow it.
+pub fn detach(
+    global: &Global,
+    format: Format,
+    start: impl AsyncFnOnce(&Client) -> anyhow::Result<Progress>,
+) -> anyhow::Result<ExitCode> {
+    farm::with_client(global, Need::Detach, async |client| {
+        let id = start(client).await?.id;
+        Standings::fetch(client, id).await?.print_queued(format)?;
+        output::note(format_args!("`matchfarm watch {id}` follows it."));
+        Ok(ExitCode::SUCCESS)
+    })
+}
+
 /// A command that follows a tournament.
 pub struct Follower<'a> {
     pub global: &'a Global,

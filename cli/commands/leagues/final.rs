@@ -5,7 +5,6 @@ use std::process::ExitCode;
 use matchfarm_client::error::bad_input;
 use matchfarm_client::output::{self, count, safe_line};
 use matchfarm_client::report::progress;
-use matchfarm_client::report::standings::Standings;
 use matchfarm_client::tournament_file::random_seed;
 use matchfarm_core::limits::MAX_GAMES;
 use matchfarm_core::referee::time_control::TimeControl;
@@ -15,9 +14,9 @@ use matchfarm_proto::{Client, required};
 
 use crate::Global;
 use crate::commands::tournaments::run::LocalPlay;
-use crate::farm::{self, Need};
+use crate::farm;
 use crate::flags::{NamedTournament, TableFlags};
-use crate::follow::{DashboardFlags, Ending, Follower, Start};
+use crate::follow::{self, DashboardFlags, Ending, Follower, Start};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -100,12 +99,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         rated: args.rated,
     };
     if args.detach {
-        return farm::with_client(global, Need::Detach, async |client| {
-            let id = start(client, request).await?.id;
-            Standings::fetch(client, id).await?.print_queued(format)?;
-            output::note(format_args!("`matchfarm watch {id}` follows it."));
-            Ok(ExitCode::SUCCESS)
-        });
+        return follow::detach(global, format, async |client| start(client, request).await);
     }
     let follower = Follower {
         global,

@@ -11,9 +11,9 @@ use matchfarm_proto::Client;
 
 use super::run::LocalPlay;
 use crate::Global;
-use crate::farm::{self, Need};
+use crate::farm;
 use crate::flags::{NamedTournament, TableFlags};
-use crate::follow::{DashboardFlags, Ending, Follower, Start};
+use crate::follow::{self, DashboardFlags, Ending, Follower, Start};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -64,12 +64,7 @@ pub fn run(args: Args, global: &Global) -> anyhow::Result<ExitCode> {
         verification.start(client, &tune.progress).await
     };
     if args.detach {
-        return farm::with_client(global, Need::Detach, async |client| {
-            let id = start(client).await?.id;
-            Standings::fetch(client, id).await?.print_queued(format)?;
-            output::note(format_args!("`matchfarm watch {id}` follows it."));
-            Ok(ExitCode::SUCCESS)
-        });
+        return follow::detach(global, format, start);
     }
     let follower = Follower {
         global,

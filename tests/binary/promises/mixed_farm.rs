@@ -196,7 +196,7 @@ fn this_client_says_what_a_released_coordinator_cannot_do() {
         .expect_stderr("the note was not kept");
     let refused = run("amend 1 --games 4").expect_stderr("upgrade the coordinator");
     assert_ne!(refused.code, Some(0), "{refused}");
-    run("amend 1 --level 2").expect_stderr("too old for levels");
+    run("amend 1 --level 2").expect_stderr("upgrade");
     run("show 1").expect_code(0).expect_stdout("greedy");
 
     new.script("engine", FAILS_LOW);

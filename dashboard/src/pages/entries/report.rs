@@ -108,7 +108,9 @@ pub(crate) fn card(entry: &Entry) -> Markup {
             p.muted {
                 (game_title(&entry.game)) " · "
                 @if !is_referee_spec(&entry.game) { (entry.protocol) " · " }
-                @if entry.dialled_in { "dialled in, unconfined" } @else { (size_text(entry.size)) } " · "
+                @if entry.dialled_in { "dialled in, unconfined · " }
+                // The files of an upload that could not be read are not kept.
+                @else if entry.size > 0 { (size_text(entry.size)) " · " }
                 (timestamp(entry.uploaded_at_ms))
                 @if let Some(sender) = &entry.sender { " · sent by " bdi { (sender) } }
                 @if let Some(worker) = worker.filter(|worker| !worker.is_empty()) {
