@@ -106,7 +106,7 @@ fn create(args: Create, global: &Global) -> anyhow::Result<()> {
             Column::from("url").shown_if(false),
             Column::titled("link", "url"),
             Column::from("team").shown_if(has_teams),
-            Column::from("student_id").shown_if(false),
+            Column::from("identifier").shown_if(false),
             Column::from("email").shown_if(false),
         ];
         let issue = async |request: CreateTokenRequest| -> anyhow::Result<(String, [Cell; 8])> {

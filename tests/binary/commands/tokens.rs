@@ -94,7 +94,7 @@ fn namesakes_are_told_apart_by_their_ids() {
     let header = "Name,Student ID,Email\nJo Smith,007,a@x.org\n";
     lab.write("class.csv", header);
     let first = &lab.json("token create --names class.csv")[0];
-    assert!(first["student_id"] == "007" && first["email"] == "a@x.org");
+    assert!(first["identifier"] == "007" && first["email"] == "a@x.org");
     lab.write("class.csv", format!("{header}Jo Smith,008,b@x.org\n"));
     let added = lab.json("token create --names class.csv");
     assert_eq!(names(&added), ["Jo Smith (008)"]);
