@@ -12,7 +12,6 @@ use matchfarm_proto::{EntryState, v1};
 
 use super::dial_in;
 use super::open::{self, apply_settings};
-use crate::access::Role;
 use crate::data::files::Files;
 use crate::error::{Error, Result, ensure};
 use crate::store::{Store, StoredEntry, TournamentHeader, TournamentId};
@@ -89,16 +88,13 @@ fn warning(
 }
 
 fn warnings(store: &Store, game: &str, open: Option<TournamentId>) -> Result<Vec<String>> {
-    let (latest, mut tokens) = (store.entries(None, true)?, store.tokens()?);
-    tokens.retain(|(token, _)| {
-        token.role.parse() == Ok(Role::Entrant) && !token.revoked && token.team.is_none()
-    });
+    let (latest, tokens) = (store.entries(None, true)?, store.uploading_tokens()?);
     let mut by_token = HashMap::<u64, Vec<&v1::Entry>>::new();
     for entry in &latest {
         by_token.entry(entry.token_id).or_default().push(entry);
     }
     let (mut warnings, mut absent) = (Vec::new(), Vec::new());
-    for (token, _) in &tokens {
+    for token in &tokens {
         let own = by_token.remove(&token.id).unwrap_or_default();
         match open.is_some() && own.iter().all(|it| it.tournament_id != open) {
             true => absent.push(&token.name),

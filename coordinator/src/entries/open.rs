@@ -62,7 +62,7 @@ pub(crate) fn find_for_upload(store: &Store, text: &str) -> Result<TournamentHea
 
 /// Whether an upload that is on time can still become one of its brains.
 pub(crate) fn admits_brains(header: &TournamentHeader) -> bool {
-    let is_league = formats::is_league(&header.definition.format);
+    let is_league = header.is_league();
     header.extras.open
         && !header.state.has_ended()
         && (is_league || header.extras.uploads.are_awaited)
@@ -195,8 +195,7 @@ pub(crate) fn final_warnings(
              ({waiting} in all); stop it, and start it again when /entries shows that they are done"
         ));
     }
-    let extensions = store.extensions(header.id)?.into_iter();
-    let last = extensions.map(|it| it.until_ms).max();
+    let last = store.last_extension(header.id)?;
     let ends = [
         ("the deadline", header.extras.deadline),
         ("an extension", last),

@@ -115,8 +115,7 @@ impl Store {
     /// The mask for the names of a tournament's students, and of every entrant. A note may name
     /// one who does not play.
     pub(crate) fn name_mask(&self, id: TournamentId) -> Result<NameMask> {
-        let mut tokens = Vec::from_iter(self.tokens()?.into_iter().map(|(token, _)| token));
-        tokens.retain(|token| token.role == "entrant");
+        let tokens = self.entrant_tokens()?;
         let entrants = tokens.into_iter().map(|it| (it.name, it.ids));
         let origins = self.origin(id)?.unwrap_or_default().brains.into_values();
         let authors = origins

@@ -6,7 +6,6 @@ use matchfarm_proto::v1;
 use rusqlite::params;
 
 use super::{Store, TournamentHeader};
-use crate::access::Role;
 use crate::error::Result;
 
 /// The upload that plays, or else the newest one.
@@ -67,9 +66,9 @@ impl Store {
     pub(crate) fn students(&self, header: &TournamentHeader) -> Result<Vec<Student>> {
         let brains: HashMap<u64, u32> = self.owners(header.id)?.into_iter().collect();
         let uploads = self.graded_uploads(header)?;
-        let mut tokens = Vec::from_iter(self.tokens()?.into_iter().map(|(token, _)| token));
+        let mut tokens = self.entrant_tokens()?;
         let teams: HashSet<u64> = tokens.iter().filter_map(|it| it.team_id).collect();
-        tokens.retain(|it| it.role.parse() == Ok(Role::Entrant) && !teams.contains(&it.id));
+        tokens.retain(|it| !teams.contains(&it.id));
         let valid = tokens.iter().filter(|it| !it.revoked);
         let lasting_teams: HashSet<u64> = valid.filter_map(|it| it.team_id).collect();
 

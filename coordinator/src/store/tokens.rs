@@ -4,9 +4,24 @@ use matchfarm_proto::v1;
 use rusqlite::params;
 
 use super::{Store, from_json, to_json};
+use crate::access::Role;
 use crate::error::Result;
 
 impl Store {
+    /// Every entrant's token, also those that are revoked, and those of teams and their members.
+    pub(crate) fn entrant_tokens(&self) -> Result<Vec<v1::Token>> {
+        let tokens = self.tokens()?.into_iter().map(|(token, _)| token);
+        let is_entrants = |it: &v1::Token| it.role.parse() == Ok(Role::Entrant);
+        Ok(tokens.filter(is_entrants).collect())
+    }
+
+    /// The valid tokens to which uploads belong: a team's, and not those of its members.
+    pub(crate) fn uploading_tokens(&self) -> Result<Vec<v1::Token>> {
+        let mut tokens = self.entrant_tokens()?;
+        tokens.retain(|it| !it.revoked && it.team.is_none());
+        Ok(tokens)
+    }
+
     /// Stores a token. Without a name it is called after its role and id. A taken name gets `-2`
     /// added.
     pub(crate) fn insert_token(

@@ -8,7 +8,6 @@ use matchfarm_core::rules::games;
 use matchfarm_proto::v1::{self, RecallScope};
 
 use super::replacements::{inherited_extras, replace_origin};
-use crate::access::Role;
 use crate::admission::commits::check_commits;
 use crate::admission::league::check_league;
 use crate::admission::{admit_brain, check_field};
@@ -137,7 +136,7 @@ impl Dispatcher {
         let mut entrants = self.store.entrants(header.id)?.into_iter();
         let old = entrants.rfind(|it| it.brain.name == brain.name);
         let is_for_entrant = header.extras.open && old.is_none() && is_students(&brain, anchor);
-        let mut tokens = self.entrant_tokens()?.into_iter();
+        let mut tokens = self.store.uploading_tokens()?.into_iter();
         let token = tokens.find(|it| is_for_entrant && it.name == brain.name);
         let old = old.as_ref().map_or(&brain, |it| &it.brain);
         let mut extras = inherited_extras(&header, old, &brain, origin.as_ref());
@@ -150,22 +149,13 @@ impl Dispatcher {
         })
     }
 
-    /// The tokens of the students and teams that upload under their own names.
-    fn entrant_tokens(&self) -> Result<Vec<v1::Token>> {
-        let tokens = self.store.tokens()?.into_iter().map(|(token, _)| token);
-        let uploads = |it: &v1::Token| {
-            it.role.parse() == Ok(Role::Entrant) && !it.revoked && it.team.is_none()
-        };
-        Ok(tokens.filter(uploads).collect())
-    }
-
     /// A warning if the organiser gives a new brain of an open league almost an entrant's name.
     fn near_miss(&self, header: &TournamentHeader, new: &NewVersion) -> Result<Option<String>> {
         let (id, name) = (header.id, &new.brain.name);
         if !header.extras.open || new.token.is_some() || self.store.has_brain(name, Some(id))? {
             return Ok(None);
         }
-        let tokens = self.entrant_tokens()?;
+        let tokens = self.store.uploading_tokens()?;
         let near = suggest::nearest(name, tokens.iter().map(|it| &*it.name));
         Ok(near.filter(|near| near != name).map(|near| {
             format!(

@@ -5,7 +5,6 @@ use matchfarm_core::input::text::normal_name;
 use matchfarm_core::input::units::moment_text;
 use matchfarm_proto::v1;
 
-use crate::access::Role;
 use crate::entries::open;
 use crate::error::{Error, Result, ensure};
 use crate::store::{Store, TournamentHeader};
@@ -19,8 +18,8 @@ pub(crate) struct CheckedExtension {
 
 /// Finds a valid entrant by name, pseudonym or course-site ID. A member stands for their team.
 fn find_entrant(store: &Store, typed: &str) -> Result<v1::Token> {
-    let mut tokens = Vec::from_iter(store.tokens()?.into_iter().map(|(token, _)| token));
-    tokens.retain(|it| !it.revoked && it.role.parse() == Ok(Role::Entrant));
+    let mut tokens = store.entrant_tokens()?;
+    tokens.retain(|it| !it.revoked);
     let name = store
         .real_name(typed)?
         .unwrap_or_else(|| normal_name(typed));

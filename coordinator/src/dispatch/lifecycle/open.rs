@@ -68,12 +68,7 @@ impl Dispatcher {
                 moment_text(deadline)
             )));
         }
-        let last = self
-            .store
-            .extensions(id)?
-            .iter()
-            .map(|it| it.until_ms)
-            .max();
+        let last = self.store.last_extension(id)?;
         if let Some(last) = last.filter(|&it| now_ms <= it) {
             return Ok(Some(format!(
                 "it starts when the last extension ends, at {}",

@@ -10,7 +10,6 @@ use matchfarm_core::brains::brain::Remote;
 use matchfarm_core::brains::dial_in::DEFAULT_WAIT;
 use matchfarm_core::input::list::named;
 use matchfarm_core::input::units::duration_text;
-use matchfarm_core::tournament::formats::is_league;
 use matchfarm_proto::v1::{self, RecallScope};
 use matchfarm_proto::{EntryState, required};
 use tokio::sync::mpsc::UnboundedSender;
@@ -43,7 +42,7 @@ impl ActiveTournament {
     fn dial_in_wait(&self) -> Option<Duration> {
         let header = &self.loaded.header;
         let wait = header.extras.dial_in_wait.unwrap_or(DEFAULT_WAIT);
-        (!is_league(&header.definition.format)).then_some(wait)
+        (!header.is_league()).then_some(wait)
     }
 
     fn waited(&self, brain: u32) -> Duration {

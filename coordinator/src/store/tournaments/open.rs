@@ -32,6 +32,11 @@ impl Store {
         })
     }
 
+    /// When the latest of those ends.
+    pub(crate) fn last_extension(&self, id: TournamentId) -> Result<Option<i64>> {
+        Ok(self.extensions(id)?.iter().map(|it| it.until_ms).max())
+    }
+
     pub(crate) fn set_extension(
         &self,
         id: TournamentId,
